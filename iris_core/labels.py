@@ -1,0 +1,21 @@
+"""What a pixel can be marked as."""
+
+from enum import IntFlag
+
+
+class Label(IntFlag):
+    """Independent bit flags, one byte a pixel: a lash on a lid is both."""
+
+    LID = 1
+    LASH = 2
+    GLINT = 4
+    OTHER = 8
+    EXTRA_IRIS = 16  # iris that lies outside the ring
+
+
+OCCLUDERS = (Label.LID, Label.LASH, Label.GLINT, Label.OTHER)
+ANY_OCCLUDER = Label.LID | Label.LASH | Label.GLINT | Label.OTHER
+
+
+def label_name(label: Label) -> str:
+    return str(label.name).lower().replace("_", " ")

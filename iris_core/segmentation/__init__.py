@@ -1,0 +1,1 @@
+"""Proposals of circles and occlusion."""

@@ -1,0 +1,1 @@
+"""Rendered eyes with exact truth, for the demo, the tests and training."""

@@ -1,0 +1,1 @@
+"""The recipe for the packaged networks. See docs/model-card.md."""
