@@ -11,6 +11,7 @@ class Label(IntFlag):
     GLINT = 4
     OTHER = 8
     EXTRA_IRIS = 16  # iris that lies outside the ring
+    LID_ERASED = 32  # a hole rubbed in a lid curve
 
 
 OCCLUDERS = (Label.LID, Label.LASH, Label.GLINT, Label.OTHER)

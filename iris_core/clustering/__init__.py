@@ -1,0 +1,1 @@
+"""Occlusion by clustering texture features, after Talipov and Matveev."""

@@ -1,0 +1,1 @@
+"""Finding frames, reading their pictures, and grouping them into sequences."""

@@ -1,0 +1,63 @@
+"""Eyelid curves."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from iris_core.annotation import Annotation, LidCurve, Raster, lid_height
+from iris_core.arrays import Floats, Point
+from iris_core.errors import UserError
+from iris_core.labels import Label
+
+
+def with_lid(annotation: Annotation, points: Floats) -> Annotation:
+    """Fit a lid to a stroke or to three points, (n, 2). It replaces whatever marked that lid before."""
+    curve = fit_lid(points)
+    height, width = annotation.size
+    limbus = annotation.ring.limbus if annotation.ring else None
+    x, y, radius = (limbus.x, limbus.y, limbus.r) if limbus else (width / 2, height / 2, height / 4)
+    left, middle, right = lid_height(curve, np.array([x - radius, x, x + radius]))
+    # A drooping upper lid can pass below the centre, but it sags less than a lower lid does there.
+    upper = middle + 0.5 * (middle - (left + right) / 2) < y + 0.25 * radius
+
+    painted = annotation.painted.expanded(annotation.size)
+    opening = np.flatnonzero(painted[:, min(max(round(x), 0), width - 1)] & int(Label.LID) == 0)
+    opening = opening[np.abs(opening - y) < radius]
+    divide = int(np.median(opening)) if len(opening) else max(round(y), 0)
+    half = slice(0, divide) if upper else slice(divide, height)
+    painted[half] &= 255 - int(Label.LID | Label.LID_ERASED)
+    cleared = replace(annotation, painted=Raster.of(painted))
+    return replace(cleared, upper_lid=curve) if upper else replace(cleared, lower_lid=curve)
+
+
+def fit_lid(points: Floats, *, parabola_only: bool = False) -> LidCurve:
+    """Three handles, or five where a parabola cannot follow the stroke."""
+    x, y = points.T
+    if len(np.unique(np.rint(x / 2))) < 3 or np.ptp(x) < 8:
+        raise UserError("Draw the lid from one side of the eye to the other.")
+    if len(points) == 3:
+        return tuple(sorted((float(across), float(down)) for across, down in points))
+    parabola = np.polynomial.Polynomial.fit(x, y, 2)
+    bends = not parabola_only and len(np.unique(np.rint(x))) > 12 and np.std(parabola(x) - y) > 0.008 * np.ptp(x)
+    fit = np.polynomial.Polynomial.fit(x, y, 4) if bends else parabola
+    return tuple((float(across), float(fit(across))) for across in np.linspace(x.min(), x.max(), fit.degree() + 1))
+
+
+def handles(annotation: Annotation) -> list[Point]:
+    return [*annotation.upper_lid, *annotation.lower_lid]
+
+
+def with_handle_moved(annotation: Annotation, handle: int, to: Point) -> Annotation:
+    """`handle` counts as in `handles`. It stays between its neighbours, so the curve cannot fold."""
+    upper = handle < len(annotation.upper_lid)
+    curve = list(annotation.upper_lid if upper else annotation.lower_lid)
+    index = handle if upper else handle - len(annotation.upper_lid)
+    low = curve[index - 1][0] + 1 if index else -np.inf
+    high = curve[index + 1][0] - 1 if index + 1 < len(curve) else np.inf
+    curve[index] = float(min(max(to[0], low), high)), float(to[1])
+    return replace(annotation, upper_lid=tuple(curve)) if upper else replace(annotation, lower_lid=tuple(curve))
+
+
+def outlines(annotation: Annotation) -> list[tuple[Floats, Floats]]:
+    spans = [(curve, np.linspace(curve[0][0], curve[-1][0], 96)) for curve in (annotation.upper_lid, annotation.lower_lid) if curve]
+    return [(x, lid_height(curve, x)) for curve, x in spans]

@@ -1,0 +1,9 @@
+"""Errors that callers are meant to catch."""
+
+
+class UserError(Exception):
+    """Bad input, with a message for the person who gave it."""
+
+
+class CancelledError(Exception):
+    """Raised by a progress callback to stop the work that reports to it."""

@@ -1,0 +1,1 @@
+"""Writes masks, chosen frames and tables."""

@@ -1,0 +1,1 @@
+"""Iris codes and the distances between them."""

@@ -1,0 +1,1 @@
+"""What a collection keeps on disk: the store of human work, and the cache."""

@@ -1,0 +1,61 @@
+"""Turns the networks' outputs into lid, lash, glint and other flags."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from iris_core.annotation import LID_REACH
+from iris_core.arrays import Box, Bytes, Floats
+from iris_core.geometry import Ring, pixel_grid, unwrap
+from iris_core.labels import Label
+from iris_core.segmentation.circles import FOREIGN, OPENING, THICKET, Crop
+from iris_core.segmentation.inputs import MAX_DETAIL_RADIUS, detail_channels
+from iris_core.segmentation.networks import run_network
+
+_ABSENT = -10.0
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Logits for each kind of occlusion, over a box around the iris."""
+
+    box: Box
+    reach: Floats  # distance from the limbus's centre, in radii
+    iris_grey: float
+    lid: Floats
+    thicket: Floats  # lashes too dense to tell apart
+    other: Floats
+    lash: Floats
+    glint: Floats
+
+    def flags(self) -> Bytes:
+        flags = (
+            (self.lid > 0) * np.uint8(Label.LID)
+            | ((self.thicket > 0) & (self.lid <= 0) & (self.reach < 1.05) | (self.lash > 0)) * np.uint8(Label.LASH)
+            | (self.glint > 0) * np.uint8(Label.GLINT)
+            | (self.other > 0) * np.uint8(Label.OTHER)
+        )
+        return np.asarray(flags * (self.reach <= LID_REACH))
+
+
+def gather_evidence(grey: Bytes, ring: Ring, crop: Crop) -> Evidence:
+    box = ring.limbus.box(grey.shape, LID_REACH)
+    reach = ring.limbus.reach(*pixel_grid(box))
+    lid = -crop.over(OPENING, box)
+    open_iris = crop.at(OPENING, *ring.strip_maps((8, 64))) > 0
+    samples = unwrap(grey, ring, (8, 64))
+    iris_grey = float(np.median(samples[open_iris] if open_iris.any() else samples))
+
+    lash, glint = np.full((2, *lid.shape), _ABSENT, np.float32)
+    # The full-resolution network is the costly one, so it sees only the iris between the lids.
+    x, y, width, height = cv2.boundingRect(((lid < 1) & (reach < 1.03)).view(np.uint8))
+    if min(width, height) >= 8:
+        opening = slice(y, y + height), slice(x, x + width)
+        view = grey[box][opening]
+        if (scale := MAX_DETAIL_RADIUS / ring.limbus.r) < 1:
+            view = cv2.resize(view, (max(4, round(width * scale)), max(4, round(height * scale))), None, 0, 0, cv2.INTER_AREA)
+        logits = run_network("detail", detail_channels(view, iris_grey))
+        lash[opening], glint[opening] = (cv2.resize(plane, (width, height)) for plane in logits)
+        lash[reach > 1.03] = glint[reach > 1.03] = _ABSENT
+    return Evidence(box, reach, iris_grey, lid, crop.over(THICKET, box), crop.over(FOREIGN, box), lash, glint)
