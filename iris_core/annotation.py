@@ -32,13 +32,17 @@ class Raster:
         x, y, width, height = cv2.boundingRect(flags)
         if not width:
             return Raster()
-        return Raster((left + x, top + y, width, height), zlib.compress(flags[y : y + height, x : x + width].tobytes(), 2))
+        return Raster(
+            (left + x, top + y, width, height), zlib.compress(flags[y : y + height, x : x + width].tobytes(), 2)
+        )
 
     def expanded(self, size: Size) -> Bytes:
         flags = np.zeros(size, np.uint8)
         x, y, width, height = self.box
         if width:
-            flags[y : y + height, x : x + width] = np.frombuffer(zlib.decompress(self.data), np.uint8).reshape(-1, width)
+            flags[y : y + height, x : x + width] = np.frombuffer(zlib.decompress(self.data), np.uint8).reshape(
+                -1, width
+            )
         return flags
 
 

@@ -83,5 +83,7 @@ def all_distances(
             "For one matrix a sequence, use: iris-batch export FOLDER OUT --write matrices"
         )
     analyse_all(collection, workers=workers, progress=progress)
-    templates = [collection.analysis(frame).template for frame in reporting(collection.frames.values(), "Reading", progress)]
+    templates = [
+        collection.analysis(frame).template for frame in reporting(collection.frames.values(), "Reading", progress)
+    ]
     return list(collection.frames), distance_matrix(templates, worker_count(workers), progress)

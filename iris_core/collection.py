@@ -66,7 +66,9 @@ class Collection:
         self._recent_lock = threading.Lock()
         relink(self.store, self.folder, self.frames)
         stored = self.store.settings
-        self.settings = Settings(**{field.name: stored[field.name] for field in fields(Settings) if field.name in stored})
+        self.settings = Settings(
+            **{field.name: stored[field.name] for field in fields(Settings) if field.name in stored}
+        )
         self.method = _method_of(self.settings)
         self.sequences = self._grouped(self.settings)
 
@@ -231,7 +233,9 @@ class Collection:
 
     def _verdicts_source(self, sequence: Sequence) -> str:
         settings, works = self.settings, self.store.works
-        parts = [f"{analysis.VERSION} {self.method.name} {settings.strategy} {settings.group_size} {self.outside.stamp}"]
+        parts = [
+            f"{analysis.VERSION} {self.method.name} {settings.strategy} {settings.group_size} {self.outside.stamp}"
+        ]
         for frame in sequence.frames:
             parts += frame.image, frame.stamp
             if work := works.get(frame.image):

@@ -119,7 +119,9 @@ def read_marks(entries: list[Incoming], size: Size) -> Marks:
 def _polarity(collection: Collection, plan: ImportPlan, progress: Progress) -> str | None:
     with_masks = [(image, entry) for image, entries in plan.paired.items() for entry in entries if entry.kind == "mask"]
     samples = []
-    for image, entry in reporting(with_masks[:: len(with_masks) // _POLARITY_SAMPLES + 1], "Checking polarity", progress):
+    for image, entry in reporting(
+        with_masks[:: len(with_masks) // _POLARITY_SAMPLES + 1], "Checking polarity", progress
+    ):
         proposal = collection.proposal(collection.frames[image]).annotation
         try:
             white = read_marks([entry], proposal.size).white

@@ -60,7 +60,9 @@ def similarity_order(distances: Floats) -> Ints:
 
     if len(distances) < 3:
         return np.arange(len(distances))
-    return np.asarray(leaves_list(linkage(np.nan_to_num(distances[np.triu_indices(len(distances), 1)], nan=1), "average")))
+    return np.asarray(
+        leaves_list(linkage(np.nan_to_num(distances[np.triu_indices(len(distances), 1)], nan=1), "average"))
+    )
 
 
 def winners_neighbours(comparison: Comparison) -> dict[int, list[int]]:
@@ -71,7 +73,9 @@ def winners_neighbours(comparison: Comparison) -> dict[int, list[int]]:
         if verdict.score is not None:
             scored.setdefault(verdict.group, []).append(index)
     return {
-        index: [] if verdict.score is None else nearest_neighbours(comparison.distances, index, np.array(scored[verdict.group])).tolist()
+        index: []
+        if verdict.score is None
+        else nearest_neighbours(comparison.distances, index, np.array(scored[verdict.group])).tolist()
         for index, verdict in enumerate(verdicts)
         if verdict.chosen
     }

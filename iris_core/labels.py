@@ -20,3 +20,7 @@ ANY_OCCLUDER = Label.LID | Label.LASH | Label.GLINT | Label.OTHER
 
 def label_name(label: Label) -> str:
     return str(label.name).lower().replace("_", " ")
+
+
+def label_names(occluders: Label) -> list[str]:
+    return [label_name(label) for label in OCCLUDERS if label in occluders]

@@ -24,6 +24,7 @@ PUPIL_COLOUR: Colour = (230, 159, 0)
 LIMBUS_COLOUR: Colour = (86, 180, 233)
 MISSED_COLOUR, EXTRA_COLOUR = LABEL_COLOURS[Label.LASH], LIMBUS_COLOUR
 CLUSTER_COLOURS: list[Colour] = [(70, 70, 70), *LABEL_COLOURS.values(), PUPIL_COLOUR, LIMBUS_COLOUR]
+SERIES_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#888888")
 
 _OUTSIDE = 128  # in a shade: the pixel lies outside the ring
 

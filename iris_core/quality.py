@@ -44,6 +44,10 @@ class Scale:
     def admits(self, value: float) -> bool:
         return (self.low is None or value >= self.low) and (self.high is None or value <= self.high)
 
+    def merit(self, value: float) -> float:
+        """Higher is better: where both ends are bad, nearness to the middle."""
+        return value if self.low is None or self.high is None else -abs(value - (self.low + self.high) / 2)
+
     @property
     def recommended(self) -> str:
         return "" if self.low is None else f"≥ {self.low:g}" if self.high is None else f"{self.low:g}–{self.high:g}"
@@ -109,7 +113,9 @@ def measure(grey: Bytes, flags: Bytes, ring: Ring) -> Measures:
     top_margin = min(limbus.y + 0.5, height - 0.5 - limbus.y) - limbus.r
     return Measures(
         usable_area=float(100 * areas[clear].sum() / areas.sum()),
-        iris_sclera_contrast=100 * max(sclera_grey - iris_grey, 0) / max(sclera_grey + iris_grey - 2 * pupil_grey, abs(sclera_grey - iris_grey), 1),
+        iris_sclera_contrast=100
+        * max(sclera_grey - iris_grey, 0)
+        / max(sclera_grey + iris_grey - 2 * pupil_grey, abs(sclera_grey - iris_grey), 1),
         iris_pupil_contrast=100 * weber / (0.75 + weber),
         pupil_circularity=_circularity(grey, ring, open_rays),
         grey_utilisation=float(-(shares[shares > 0] * np.log2(shares[shares > 0])).sum()),
@@ -118,7 +124,10 @@ def measure(grey: Bytes, flags: Bytes, ring: Ring) -> Measures:
         margin=100 * max(0.0, min(1.0, side_margin / (0.6 * limbus.r), top_margin / (0.2 * limbus.r))),
         sharpness=_sharpness(unwrap(grey, ring, (32, 256)), clear),
         lid_cover=float(100 * areas[marks & int(Label.LID) > 0].sum() / areas.sum()),
-        edge_width=100 * _edge_width(profiles[:, open_rays] if open_rays.any() else profiles) * float(across[1] - across[0]) / limbus.r,
+        edge_width=100
+        * _edge_width(profiles[:, open_rays] if open_rays.any() else profiles)
+        * float(across[1] - across[0])
+        / limbus.r,
     )
 
 

@@ -56,7 +56,9 @@ def _strangers(distances: Floats, peers: Bools, clean: Bools) -> list[tuple[int,
             reached = np.flatnonzero(linked[reached].any(0) & (eyes < 0))
     sizes = np.bincount(eyes)
     main = sizes.argmax() if sizes.max() > 1 else -1
-    return [(int(i), TWO_EYES if sizes[eye] > 1 else FOREIGN) for i, eye in zip(members, eyes, strict=True) if eye != main]
+    return [
+        (int(i), TWO_EYES if sizes[eye] > 1 else FOREIGN) for i, eye in zip(members, eyes, strict=True) if eye != main
+    ]
 
 
 def doubts(analyses: Sequence[Analysis], distances: Floats, peers: Bools, original: Ints) -> Floats:

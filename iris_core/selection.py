@@ -42,7 +42,9 @@ def neighbour_scores(distances: Floats, h: int | None = None) -> Floats:
     return np.asarray(np.sort(apart, axis=1)[:, :h].mean(1, dtype=float))
 
 
-def choose(strategy: str, distances: Floats, quality: Floats, usable: Bools, sound: Bools) -> tuple[int | None, Floats]:
+def choose(
+    strategy: str, distances: Floats, quality: Floats, usable: Bools, sound: Bools, h: int | None = None
+) -> tuple[int | None, Floats]:
     """The winner's index, and each frame's score (lower is better; NaN where it takes no part).
 
     `usable` frames have a template and are neither rejected nor copies; `sound` ones have no problem.
@@ -53,7 +55,7 @@ def choose(strategy: str, distances: Floats, quality: Floats, usable: Bools, sou
     scores = np.full(len(quality), np.nan)
     if not len(entrants):
         return None, scores
-    scores[entrants] = neighbour_scores(distances[np.ix_(entrants, entrants)])
+    scores[entrants] = neighbour_scores(distances[np.ix_(entrants, entrants)], h)
     if strategy == "combined":
         scores[entrants] += _QUALITY_WEIGHT * (1 - quality[entrants] / 100)
     keys = (scores[entrants], -quality[entrants])

@@ -56,7 +56,9 @@ def judge(
         own += [f"duplicate of {entrants[original[index]].name}"] * int(is_copy[index]) + [CHANGED] * entrant.changed
         shown_quality = entrant.quality if enrolled[index] else None
         doubt = 0.0 if entrant.accepted else round(float(doubts[index]), 4)
-        verdicts.append(Verdict(shown_quality, doubt, "; ".join(own), None, None, False, "Left out: too few for a group."))
+        verdicts.append(
+            Verdict(shown_quality, doubt, "; ".join(own), None, None, False, "Left out: too few for a group.")
+        )
 
     ranks = np.argsort(preference)
     for number, group in enumerate(selection.groups_of(len(entrants), group_size)):
@@ -65,14 +67,18 @@ def judge(
         for index in sorted(group, key=lambda i: ranks[i]):
             counted.setdefault(original[index], index)
         usable = np.isin(group, list(counted.values())) & enrolled[part] & ~rejected[part]
-        winner, scores = selection.choose(strategy, ranked_by[part, part], quality[part], usable, sound[part] & ~is_copy[part])
+        winner, scores = selection.choose(
+            strategy, ranked_by[part, part], quality[part], usable, sound[part] & ~is_copy[part]
+        )
         pin = next((i - group.start for i in group if entrants[i].pinned and not rejected[i]), None)
         rivals = int(np.isfinite(scores).sum())
         for offset, index in enumerate(group):
             score = None if np.isnan(scores[offset]) else float(scores[offset])
             chosen = offset == (winner if pin is None else pin)
             if chosen:
-                reason = "Chosen: pinned by hand." if pin is not None else _victory(strategy, rivals, score, quality[index])
+                reason = (
+                    "Chosen: pinned by hand." if pin is not None else _victory(strategy, rivals, score, quality[index])
+                )
                 reason += " No frame is free of problems." * bool(pin is None and not (usable & sound[part]).any())
             elif score is None:
                 reason = f"Left out: {'rejected' if rejected[index] else verdicts[index].problem}."

@@ -34,7 +34,9 @@ def _pose(rng: Generator) -> Floats:
 def _view(source: Bytes, linear: Floats, centre: Floats, side: int, border: int) -> Bytes:
     """`linear` maps offsets from the view's middle to offsets from `centre` in the source."""
     matrix = np.c_[linear, centre - linear @ np.full(2, (side - 1) / 2)]
-    return cv2.warpAffine(source, matrix, (side, side), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderMode=border)
+    return cv2.warpAffine(
+        source, matrix, (side, side), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderMode=border
+    )
 
 
 def _shrunk(image: Bytes, times: int) -> Floats:
@@ -130,7 +132,9 @@ def _scene(rng: Generator, example: Example, side: int, radius: float, offset: F
         bar = np.zeros((side, side), np.uint8)
         ends = [(-side, int(rng.uniform(-0.3, 1.3) * side)), (2 * side, int(rng.uniform(-0.3, 1.3) * side))]
         cv2.line(bar, *ends, 255, max(2, int(radius * rng.uniform(0.08, 0.3))), cv2.LINE_AA)
-        maps[4] = cv2.GaussianBlur(np.rot90(bar, int(rng.random() < 0.3)) / np.float32(255), (0, 0), rng.uniform(0.5, 2))
+        maps[4] = cv2.GaussianBlur(
+            np.rot90(bar, int(rng.random() < 0.3)) / np.float32(255), (0, 0), rng.uniform(0.5, 2)
+        )
         light += (rng.uniform(5, 60) - light) * maps[4]
     if rng.random() < 0.45:
         light += _spots(rng, side, int(rng.integers(1, 7)), max(3, 0.6 * radius)) * rng.uniform(60, 400)
@@ -142,7 +146,9 @@ def _scene(rng: Generator, example: Example, side: int, radius: float, offset: F
 
 def locator_sample(rng: Generator, example: Example) -> Sample:
     offset = rng.uniform(-0.4, 0.4, 2) * LOCATOR_SIDE * rng.choice([0.4, 1.05])
-    channels, maps, known = _scene(rng, example, LOCATOR_SIDE, max(_log_uniform(rng, 5.5, 72), _log_uniform(rng, 5.5, 24)), offset, 4)
+    channels, maps, known = _scene(
+        rng, example, LOCATOR_SIDE, max(_log_uniform(rng, 5.5, 72), _log_uniform(rng, 5.5, 24)), offset, 4
+    )
     return channels, maps[:2], known[:2]
 
 
@@ -169,11 +175,15 @@ def detail_sample(rng: Generator, example: Example) -> Sample:
     light = _view(example.grey, linear, centre, side, cv2.BORDER_REPLICATE).astype(np.float32)
     planes = _view(example.planes, linear, centre, side, cv2.BORDER_CONSTANT)
     probes = np.rint(ring.to_image(np.linspace(np.pi, 2 * np.pi, 40), 0.5)).astype(int)
-    iris_grey = float(np.median(example.grey[probes[1].clip(0, len(example.grey) - 1), probes[0].clip(0, example.grey.shape[1] - 1)]))
+    iris_grey = float(
+        np.median(example.grey[probes[1].clip(0, len(example.grey) - 1), probes[0].clip(0, example.grey.shape[1] - 1)])
+    )
     targets = np.zeros((2, side, side), np.float32)
     if example.flags is not None:
         for target, label in zip(targets, (Label.LASH, Label.GLINT), strict=True):
-            target[:] = _view((example.flags & int(label) > 0) * np.float32(1), linear, centre, side, cv2.BORDER_CONSTANT)
+            target[:] = _view(
+                (example.flags & int(label) > 0) * np.float32(1), linear, centre, side, cv2.BORDER_CONSTANT
+            )
         known = np.stack([planes[..., 0] > 127] * 2)
     else:
         clean = ~grown((planes[..., 2] < 128) | (planes[..., 3] < 128), 3)
@@ -182,7 +192,9 @@ def detail_sample(rng: Generator, example: Example) -> Sample:
         known = np.stack([clean, clean & (~grown(shiny, 2) | (targets[1] > 0))])
     if rng.random() < 0.7:
         contrast = _log_uniform(rng, 0.4, 1.3)
-        light = np.where(targets[1] > 0.5, light, iris_grey + (light - iris_grey) * (contrast if rng.random() < 0.3 else 1))
+        light = np.where(
+            targets[1] > 0.5, light, iris_grey + (light - iris_grey) * (contrast if rng.random() < 0.3 else 1)
+        )
         gain = _log_uniform(rng, 0.3, 1.15)
         light, iris_grey = np.where(targets[1] > 0.5, light, light * gain), iris_grey * gain
     if rng.random() < 0.3:

@@ -24,8 +24,13 @@ def labelled(grey: Bytes, ring: Ring) -> Example:
     """The mean over several crops is steadier than the one crop that the network will see."""
     limbus, box = ring.limbus, whole_box(grey.shape)
     nudges = ((0, 0, 1), (0.03, 0.03, 0.94), (-0.03, -0.03, 1.06), (0.03, -0.03, 1.03))
-    crops = [Crop.around(grey, Boundary(limbus.x + dx * limbus.r, limbus.y + dy * limbus.r, limbus.r * scale)) for dx, dy, scale in nudges]
-    opening, thicket = (probability(1.5 * np.mean([crop.over(output, box) for crop in crops], 0)) for output in (OPENING, THICKET))
+    crops = [
+        Crop.around(grey, Boundary(limbus.x + dx * limbus.r, limbus.y + dy * limbus.r, limbus.r * scale))
+        for dx, dy, scale in nudges
+    ]
+    opening, thicket = (
+        probability(1.5 * np.mean([crop.over(output, box) for crop in crops], 0)) for output in (OPENING, THICKET)
+    )
     known = limbus.reach(*pixel_grid(box)) < 1.05
     return Example(grey, ring, stack_planes(opening, known, opening * (1 - thicket), known))
 
@@ -37,7 +42,9 @@ def main(data: Path, work: Path) -> None:
         scores = neighbour_scores(distance_matrix([result.template for _, result in found]), 2)
         radii = np.array([result.annotation.ring.limbus.r for _, result in found])
         trusted = (scores < 0.33) & (np.abs(radii / np.median(radii) - 1) < 0.04)
-        examples += [labelled(grey, result.annotation.ring) for (grey, result), keep in zip(found, trusted, strict=True) if keep]
+        examples += [
+            labelled(grey, result.annotation.ring) for (grey, result), keep in zip(found, trusted, strict=True) if keep
+        ]
     save(with_blinks(examples[::2], np.random.default_rng(0)) + examples[1::2], work, "lamp")
 
 

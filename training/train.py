@@ -18,7 +18,7 @@ from training.networks import build
 
 WEIGHTS = Path(__file__).parents[1] / "iris_core/segmentation/weights"
 SAMPLERS = {"locator": augment.locator_sample, "shape": augment.shape_sample, "detail": augment.detail_sample}
-SHARES = {"interval": 0.3, "iitd": 0.26, "mmu1": 0.15, "lamp": 0.25, "rendered": 0.17, "empty": 0.03}
+SHARES = {"interval": 0.3, "iitd": 0.26, "mmu1": 0.17, "lamp": 0.2, "rendered": 0.13, "empty": 0.03}
 BATCH = 12
 
 

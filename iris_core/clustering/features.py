@@ -10,7 +10,9 @@ from iris_core.geometry import Ring, unwrap
 FEATURES = ("moments", "deviation", "range", "distance", "components", "transitions")
 
 _SIDE = 7
-_SNAKE = np.array([row * _SIDE + (column if row % 2 == 0 else _SIDE - 1 - column) for row in range(_SIDE) for column in range(_SIDE)])
+_SNAKE = np.array(
+    [row * _SIDE + (column if row % 2 == 0 else _SIDE - 1 - column) for row in range(_SIDE) for column in range(_SIDE)]
+)
 
 
 def feature_maps(grey: Bytes, ring: Ring) -> dict[str, Floats]:
@@ -64,7 +66,9 @@ def _principal_components(patches: Bytes) -> Floats:
 def _transitions(dark: Bytes) -> Floats:
     """Light to light, light to dark, dark to light, dark to dark; 0 from a state that never occurs."""
     before, after = dark[:-1], dark[1:]
-    from_dark, to_dark, stays_dark = (steps.sum(0, dtype=np.uint8).astype(np.float32) for steps in (before, after, before & after))
+    from_dark, to_dark, stays_dark = (
+        steps.sum(0, dtype=np.uint8).astype(np.float32) for steps in (before, after, before & after)
+    )
     from_light, darkens = len(before) - from_dark, to_dark - stays_dark
     counts = np.stack([from_light - darkens, darkens, from_dark - stays_dark, stays_dark])
     return np.asarray(counts / np.maximum(np.stack([from_light, from_light, from_dark, from_dark]), 1))

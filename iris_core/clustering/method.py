@@ -36,7 +36,11 @@ class Clustering:
             raise UserError(f"{self.algorithm} works with these distances: {', '.join(DISTANCES[self.algorithm])}.")
         if not 2 <= self.k <= MAX_CLUSTERS:
             raise UserError(f"The number of clusters must be from 2 to {MAX_CLUSTERS}.")
-        if len(self.weights) != len(FEATURES) or not any(self.weights) or not all(0 <= w < math.inf for w in self.weights):
+        if (
+            len(self.weights) != len(FEATURES)
+            or not any(self.weights)
+            or not all(0 <= w < math.inf for w in self.weights)
+        ):
             raise UserError("Feature weights cannot be negative, and at least one must be above 0.")
         if self.seed < 0:
             raise UserError("The seed cannot be negative.")

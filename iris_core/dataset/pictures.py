@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 
 import cv2
@@ -22,6 +23,11 @@ _FORMATS = ("PNG", "JPEG", "BMP", "PPM", "JPEG2000", "WEBP", "TIFF")
 class Picture:
     grey: Bytes  # of a colour picture, the red channel, which is nearest to infrared
     rgb: Bytes | None = None
+
+
+def read_grey(path: str | PathLike[str]) -> Bytes:
+    """An image file as the upright 8-bit grey picture that is analysed."""
+    return read_picture(Path(), Frame(str(path), str(path), "")).grey
 
 
 def read_picture(folder: Path, frame: Frame) -> Picture:
@@ -75,7 +81,9 @@ def _check_header(source: Path | io.BytesIO) -> None:
 
 def _decode(data: Bytes, page: int = 0) -> Bytes:
     try:
-        pages = cv2.imdecodemulti(data, _AS_STORED, None, (page, page + 1))[1] if page else [cv2.imdecode(data, _AS_STORED)]
+        pages = (
+            cv2.imdecodemulti(data, _AS_STORED, None, (page, page + 1))[1] if page else [cv2.imdecode(data, _AS_STORED)]
+        )
     except cv2.error as error:
         raise UserError("damaged image") from error
     if not pages or pages[0] is None:

@@ -33,7 +33,8 @@ def walk(folder: Path, *, skip_exports: bool = True) -> Iterator[tuple[str, os.D
             continue
         visited.add(real)
         try:
-            entries = sorted(os.scandir(directory), key=lambda entry: entry.name)
+            with os.scandir(directory) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
         except OSError as error:
             if not prefix:
                 raise UserError(f"Cannot open the folder {folder}: {error.strerror}.") from error

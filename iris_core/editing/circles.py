@@ -32,7 +32,10 @@ class Grip:
     @staticmethod
     def at(ring: Ring, point: Point, tolerance: float) -> "Grip | None":
         """On a rim it resizes; inside, it moves the innermost circle there."""
-        reaches: dict[Part, float] = {"pupil": float(ring.pupil.reach(*point)), "limbus": float(ring.limbus.reach(*point))}
+        reaches: dict[Part, float] = {
+            "pupil": float(ring.pupil.reach(*point)),
+            "limbus": float(ring.limbus.reach(*point)),
+        }
         gaps = {part: abs(reach - 1) * boundary_of(ring, part).r for part, reach in reaches.items()}
         nearest = min(gaps, key=lambda part: gaps[part])
         if gaps[nearest] <= min(tolerance, boundary_of(ring, nearest).r / 2):
@@ -42,7 +45,9 @@ class Grip:
     def dragged(self, to: Point, *, both: bool = False) -> Ring:
         boundary = boundary_of(self.ring, self.part)
         if self.resizes:
-            return replaced(self.ring, self.part, boundary.moved(0, 0, boundary.through(to).r - boundary.through(self.start).r))
+            return replaced(
+                self.ring, self.part, boundary.moved(0, 0, boundary.through(to).r - boundary.through(self.start).r)
+            )
         dx, dy = to[0] - self.start[0], to[1] - self.start[1]
         return self.ring.scaled(1, dx, dy) if both else replaced(self.ring, self.part, boundary.moved(dx, dy))
 
@@ -70,7 +75,9 @@ def placed(grey: Bytes, ring: Ring | None, circle: Boundary, *, snap: bool) -> t
         result = replaced(ring, part, snapped(grey, circle, part) if snap else circle)
         if result.is_valid:
             return result, part
-    core, rim = (np.median(_profiles(grey, circle, _SIDES, np.linspace(*span, 6))) for span in ((0.05, 0.25), (0.7, 0.85)))
+    core, rim = (
+        np.median(_profiles(grey, circle, _SIDES, np.linspace(*span, 6))) for span in ((0.05, 0.25), (0.7, 0.85))
+    )
     part = "limbus" if core < 0.65 * rim else "pupil"
     circle = snapped(grey, circle, part) if snap else circle
     scales = np.geomspace(1.3, 5.5, 90) if part == "pupil" else np.geomspace(0.12, 0.8, 90)
@@ -96,7 +103,9 @@ def snapped(grey: Bytes, boundary: Boundary, part: Part) -> Boundary:
 
 def _profiles(grey: Bytes, circle: Boundary, angles: Floats, scales: Floats) -> Floats:
     x, y = circle.points(angles)
-    x, y = ((centre + (rim - centre)[:, None] * scales).astype(np.float32) for centre, rim in ((circle.x, x), (circle.y, y)))
+    x, y = (
+        (centre + (rim - centre)[:, None] * scales).astype(np.float32) for centre, rim in ((circle.x, x), (circle.y, y))
+    )
     return cv2.remap(grey, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE).astype(float)
 
 
@@ -108,7 +117,8 @@ def with_ring(annotation: Annotation, ring: Ring, grey: Bytes, proposal: Annotat
     if annotation.origin == "proposal" and not (annotation.upper_lid or annotation.lower_lid):
         failed = old is None or old.limbus.separation(ring.limbus) > 0.2 * ring.limbus.r
         if failed and (
-            annotation.painted == proposal.painted or (old and annotation.painted == propose_occlusion(grey, old, method).painted)
+            annotation.painted == proposal.painted
+            or (old and annotation.painted == propose_occlusion(grey, old, method).painted)
         ):
             return propose_occlusion(grey, ring, method)
     return replace(annotation, ring=ring)

@@ -18,7 +18,9 @@ from iris_core.project.work import Changes
 from iris_core.screening import SAME_EYE
 
 
-def copy_corrections(collection: Collection, sequence: Sequence, source: Frame, progress: Progress = silently) -> Changes:
+def copy_corrections(
+    collection: Collection, sequence: Sequence, source: Frame, progress: Progress = silently
+) -> Changes:
     """What was painted on and erased from `source`'s proposal becomes part of each untouched frame's proposal."""
     corrected = collection.analysis(source)
     ring = corrected.annotation.ring

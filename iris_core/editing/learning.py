@@ -61,7 +61,9 @@ def learn_from_accepted(collection: Collection, progress: Progress = silently) -
         _pixels(collection.picture(frame).grey, collection.annotation(frame), _PIXELS // len(fitted), rng)
         for frame in reporting(fitted, "Reading accepted frames", progress)
     ]
-    habits = _fit(np.concatenate([rows for rows, _ in samples]), np.concatenate([classes for _, classes in samples]), progress)
+    habits = _fit(
+        np.concatenate([rows for rows, _ in samples]), np.concatenate([classes for _, classes in samples]), progress
+    )
     errors = [
         [_ring_error(collection, frame, method) for method in (collection.method, Method(habits=habits))]
         for frame in reporting(tested, "Testing", progress)

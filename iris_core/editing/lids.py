@@ -59,5 +59,9 @@ def with_handle_moved(annotation: Annotation, handle: int, to: Point) -> Annotat
 
 
 def outlines(annotation: Annotation) -> list[tuple[Floats, Floats]]:
-    spans = [(curve, np.linspace(curve[0][0], curve[-1][0], 96)) for curve in (annotation.upper_lid, annotation.lower_lid) if curve]
+    spans = [
+        (curve, np.linspace(curve[0][0], curve[-1][0], 96))
+        for curve in (annotation.upper_lid, annotation.lower_lid)
+        if curve
+    ]
     return [(x, lid_height(curve, x)) for curve, x in spans]

@@ -53,7 +53,9 @@ class Draft:
         box = self._box_around(corners, 1)
         covered = np.zeros(self.painted[box].shape, np.uint8)
         if covered.size:
-            cv2.fillPoly(covered, [np.rint(16 * (corners - (box[1].start, box[0].start))).astype(np.int32)], (1,), shift=4)
+            cv2.fillPoly(
+                covered, [np.rint(16 * (corners - (box[1].start, box[0].start))).astype(np.int32)], (1,), shift=4
+            )
         return self.mark(box, covered > 0, ink)
 
     def fill(self, seed: Point, ink: Ink) -> Box:
@@ -72,7 +74,9 @@ class Draft:
         assert self.annotation.ring
         covered = rewrap(region.view(np.uint8), self.annotation.ring, self.annotation.size) > 0
         occluded = 2 * np.count_nonzero(self.annotation.occlusion_mask() & covered) > np.count_nonzero(covered)
-        return self.mark(whole_box(self.annotation.size), covered, Ink(ANY_OCCLUDER if occluded else Label.OTHER, occluded))
+        return self.mark(
+            whole_box(self.annotation.size), covered, Ink(ANY_OCCLUDER if occluded else Label.OTHER, occluded)
+        )
 
     def mark(self, box: Box, covered: Bools, ink: Ink) -> Box:
         if not covered.any():
@@ -84,7 +88,9 @@ class Draft:
         cleared = ink.label if ink.erase else ANY_OCCLUDER if adds_iris else Label(0)
         painted[covered] &= 255 - int(cleared)
         if Label.LID in cleared:
-            painted[covered & (self.annotation.with_lid_curves(painted, box) & int(Label.LID) > 0)] |= int(Label.LID_ERASED)
+            painted[covered & (self.annotation.with_lid_curves(painted, box) & int(Label.LID) > 0)] |= int(
+                Label.LID_ERASED
+            )
         if not ink.erase:
             painted[covered & ~ring.covers(box) if adds_iris and ring else covered] |= int(ink.label)
         return box

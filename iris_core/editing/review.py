@@ -22,7 +22,11 @@ def starting_point(collection: Collection, frame: Frame, *, blind: bool) -> Anno
     """What to show and edit. Blind marking starts from nothing wherever no person has marked the frame."""
     annotation = collection.annotation(frame)
     work = collection.work(frame)
-    return Annotation(annotation.size, origin="blank") if blind and not work.edited and work.review != "accepted" else annotation
+    return (
+        Annotation(annotation.size, origin="blank")
+        if blind and not work.edited and work.review != "accepted"
+        else annotation
+    )
 
 
 def edit(collection: Collection, frame: Frame, annotation: Annotation) -> Changes:
@@ -92,7 +96,9 @@ def move(collection: Collection, frames: Iterable[Frame], eye: str) -> Changes:
 
 def freeze(collection: Collection, frame: Frame, annotation: Annotation, **fields: Any) -> Changes:
     """Tie an annotation to the picture as it is now, whatever the file held before."""
-    return _change(collection, frame, annotation=collection.store.keep(annotation), **_identity(collection, frame), **fields)
+    return _change(
+        collection, frame, annotation=collection.store.keep(annotation), **_identity(collection, frame), **fields
+    )
 
 
 def _change(collection: Collection, frame: Frame, **fields: Any) -> Changes:

@@ -66,11 +66,15 @@ def _refuse_foreign(out: Path, planned: Receipts, earlier: Receipts, collection:
             raise UserError(f"The open collection lies in {out / top}, which the export would replace.")
     for name in planned:
         if name not in earlier and os.path.lexists(out / name):
-            raise UserError(f"{out / name} was not written by Iris GUI, so nothing was exported. Choose another folder.")
+            raise UserError(
+                f"{out / name} was not written by Iris GUI, so nothing was exported. Choose another folder."
+            )
     for name, checksum in earlier.items():
         with suppress(FileNotFoundError):
             if checksum is not None and zlib.crc32((out / name).read_bytes()) != checksum:
-                raise UserError(f"{out / name} has changed since it was exported. Move it away, or choose another folder.")
+                raise UserError(
+                    f"{out / name} has changed since it was exported. Move it away, or choose another folder."
+                )
 
 
 def _remove(out: Path, names: Iterable[str]) -> None:

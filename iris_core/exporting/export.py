@@ -22,7 +22,7 @@ from iris_core.exporting.frames_table import COLUMNS, frame_row
 from iris_core.exporting.products import DEFAULT_PRODUCTS, PRODUCTS, FrameExport, npz_bytes
 from iris_core.formats import coco
 from iris_core.formats.tables import table_bytes
-from iris_core.labels import ANY_OCCLUDER, OCCLUDERS, Label, label_name
+from iris_core.labels import ANY_OCCLUDER, Label, label_names
 from iris_core.pool import in_batches, in_parallel, worker_count
 from iris_core.progress import Progress, reporting, silently
 from iris_core.verdicts import Verdict
@@ -84,7 +84,9 @@ def export(
         files = list(item.files(products))
         names += files
         rows[item.frame.image] = frame_row(collection, sequence, item.frame, item.analysis, verdict, files)
-    matrices = _matrix_files(list(dict.fromkeys(sequence for sequence, _, _ in entries))) if "matrices" in products else {}
+    matrices = (
+        _matrix_files(list(dict.fromkeys(sequence for sequence, _, _ in entries))) if "matrices" in products else {}
+    )
     result = Exported(
         len(entries),
         sum(collection.review(frame) == "accepted" for _, frame, _ in entries),
@@ -148,7 +150,7 @@ def _provenance(collection: Collection, scope: str, occluders: Label, result: Ex
         "model": collection.method.name,
         "strategy": collection.settings.strategy,
         "group_size": collection.settings.group_size,
-        "occluders": [label_name(label) for label in OCCLUDERS if label in occluders],
+        "occluders": label_names(occluders),
         "scope": scope,
     }
     return json.dumps(settings | vars(result), indent=2).encode()

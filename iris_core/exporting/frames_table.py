@@ -39,10 +39,17 @@ def frame_row(
         "changed_at": work.changed_at,
     }
     if found.is_readable:
-        cells |= {"height": annotation.size[0], "width": annotation.size[1], "origin": annotation.origin, "model": annotation.model}
+        cells |= {
+            "height": annotation.size[0],
+            "width": annotation.size[1],
+            "origin": annotation.origin,
+            "model": annotation.model,
+        }
     if ring := annotation.ring:
         for part, boundary in (("pupil", ring.pupil), ("iris", ring.limbus)):
-            cells |= {f"{part}_{name}": round(value, 2 if len(name) == 1 else 4) for name, value in vars(boundary).items()}
+            cells |= {
+                f"{part}_{name}": round(value, 2 if len(name) == 1 else 4) for name, value in vars(boundary).items()
+            }
     if found.measures:
         cells |= {name: round(getattr(found.measures, name), 2) for name in SCALES}
     return tuple(cells.get(name) for name in COLUMNS)

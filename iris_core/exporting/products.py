@@ -68,7 +68,9 @@ class FrameExport:
             files |= {
                 f"unwrapped/images/{image}.png": lambda: encode_image(unwrap(self._grey, ring)),
                 f"unwrapped/masks/{image}.png": lambda: encode_image(self._strip_mask(ring)),
-                f"templates/{image}.npz": lambda: npz_bytes(**dict(zip(("code", "mask"), template.unpacked(), strict=True))),
+                f"templates/{image}.npz": lambda: npz_bytes(
+                    **dict(zip(("code", "mask"), template.unpacked(), strict=True))
+                ),
                 f"{osiris}_para.txt": lambda: osiris_text(ring).encode(),
                 f"{osiris}_mask.bmp": lambda: encode_image(annotation.iris_mask(self.occluders), ".bmp"),
                 f"{osiris}_imno.bmp": lambda: encode_image(unwrap(self._grey, ring), ".bmp"),

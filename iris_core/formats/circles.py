@@ -47,7 +47,9 @@ def read_osiris(path: Path, size: Size, marks: Marks) -> None:
 def osiris_text(ring: Ring) -> str:
     angles = np.linspace(0, 2 * np.pi, 64, endpoint=False)
     lines = [
-        " ".join(f"{round(x)} {round(y)} {angle:.6f}" for x, y, angle in zip(*boundary.points(angles), angles, strict=True))
+        " ".join(
+            f"{round(x)} {round(y)} {angle:.6f}" for x, y, angle in zip(*boundary.points(angles), angles, strict=True)
+        )
         for boundary in (ring.pupil, ring.limbus)
     ]
     return "\n".join([str(len(angles)), str(len(angles)), *lines, ""])

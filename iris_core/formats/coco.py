@@ -44,7 +44,9 @@ def document(entries: list[dict[str, Any]]) -> dict[str, Any]:
     return {
         "info": {"description": "Iris masks from Iris GUI"},
         "categories": [{"id": number, "name": name} for number, name in enumerate(CATEGORIES, 1)],
-        "images": [{"id": n, **{k: v for k, v in entry.items() if k != "objects"}} for n, entry in enumerate(entries, 1)],
+        "images": [
+            {"id": n, **{k: v for k, v in entry.items() if k != "objects"}} for n, entry in enumerate(entries, 1)
+        ],
         "annotations": [{"id": number, **found} for number, found in enumerate(objects, 1)],
     }
 

@@ -8,7 +8,11 @@ from iris_core.formats.pairing import rows_by_image
 from iris_core.formats.tables import IMAGE_COLUMN, read_table
 
 _SIDES = {"l": "L", "left": "L", "os": "L", "r": "R", "right": "R", "od": "R"}
-_COLUMNS = {"eye": ("eye", "eye_id", "sequence", "class"), "subject": ("subject", "subject_id", "person"), "side": ("side",)}
+_COLUMNS = {
+    "eye": ("eye", "eye_id", "sequence", "class"),
+    "subject": ("subject", "subject_id", "person"),
+    "side": ("side",),
+}
 
 
 def read_manifest(path: Path, images: Iterable[str]) -> dict[str, str]:

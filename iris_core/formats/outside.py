@@ -56,7 +56,9 @@ def _read_distances(path: Path, images: Collection[str]) -> tuple[dict[str, int]
     _require_all(path, rows, images)
     distances[~np.isfinite(distances)] = np.nan
     if np.nanmean(np.nan_to_num(distances.diagonal())) > np.nanmean(distances):
-        raise UserError(f"{path.name} holds similarities: its diagonal is largest. Give distances, where lower is closer.")
+        raise UserError(
+            f"{path.name} holds similarities: its diagonal is largest. Give distances, where lower is closer."
+        )
     if (distances < 0).any():
         raise UserError(f"{path.name} holds negative distances. Mark failed comparisons with NaN.")
     np.fill_diagonal(distances, 0)

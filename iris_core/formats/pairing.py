@@ -66,7 +66,9 @@ def rows_by_image(rows: list[Row], images: Iterable[str]) -> dict[str, Row]:
 
 
 def _parts(name: str) -> list[str]:
-    return [part for part in re.split(r"[/\\]", unicodedata.normalize("NFC", name)) if part not in ("", ".", "..")] or [""]
+    return [part for part in re.split(r"[/\\]", unicodedata.normalize("NFC", name)) if part not in ("", ".", "..")] or [
+        ""
+    ]
 
 
 def _endings(name: str) -> list[_Key]:

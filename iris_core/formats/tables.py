@@ -27,7 +27,9 @@ class Row:
         if text.lower() in _MISSING:
             return None
         if self.separator == "," and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
-            raise UserError(f"{self.where}: {text!r} could be thousands or a decimal. Write it with a point or without.")
+            raise UserError(
+                f"{self.where}: {text!r} could be thousands or a decimal. Write it with a point or without."
+            )
         try:
             value = float(text.replace(",", ".").replace("−", "-"))
         except ValueError:
@@ -48,7 +50,9 @@ def read_text(path: Path) -> str:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def read_table(path: Path, required: Mapping[str, Sequence[str]], optional: Mapping[str, Sequence[str]] = {}) -> list[Row]:
+def read_table(
+    path: Path, required: Mapping[str, Sequence[str]], optional: Mapping[str, Sequence[str]] = {}
+) -> list[Row]:
     """Rows under the first line that holds the `required` columns. Each column has a list of accepted headings."""
     text = read_text(path)
     for separator in ",;\t|":
@@ -101,4 +105,8 @@ def table_bytes(header: Sequence[str], rows: Iterable[Sequence[object]]) -> byte
 
 def _inert(cell: object, prefix: str) -> object:
     """A spreadsheet would run text that starts like a formula. With ./ in front, a path is still that path."""
-    return prefix + cell if isinstance(cell, str) and cell.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+    return (
+        prefix + cell
+        if isinstance(cell, str) and cell.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r"))
+        else cell
+    )

@@ -30,7 +30,9 @@ class Template:
 
     def unpacked(self) -> tuple[Bools, Bools]:
         """Code and mask as (planes, rows, angles)."""
-        code, mask = (np.unpackbits(words.view(np.uint8)).reshape(ANGLES, ROWS, -1).T > 0 for words in (self.code, self.mask))
+        code, mask = (
+            np.unpackbits(words.view(np.uint8)).reshape(ANGLES, ROWS, -1).T > 0 for words in (self.code, self.mask)
+        )
         return code, mask
 
 
@@ -61,7 +63,9 @@ def encode(strip: Bytes, clear: Bools) -> Template:
     responses = np.fft.ifft(np.fft.fft(_POOLING @ texture) * _FILTERS)[..., ::step]
     valid = (_POOLING @ _smoothed(weight, 2 * step + 1, 1))[:, ::step] > 0.8
     code = np.concatenate([responses.real > 0, responses.imag > 0])
-    return Template(*(np.packbits(bits.T.ravel()).view(np.uint64) for bits in (code, np.broadcast_to(valid, code.shape))))
+    return Template(
+        *(np.packbits(bits.T.ravel()).view(np.uint64) for bits in (code, np.broadcast_to(valid, code.shape)))
+    )
 
 
 def _smoothed(plane: Floats, columns: int, rows: int = 3) -> Floats:

@@ -37,7 +37,9 @@ class Cache:
         self._connection: sqlite3.Connection | None = None
 
     def analysis(self, image: str, source: str) -> Analysis | None:
-        query = "SELECT description, painted, template, findings FROM analyses WHERE image = ? AND ? IN (source, annotated)"
+        query = (
+            "SELECT description, painted, template, findings FROM analyses WHERE image = ? AND ? IN (source, annotated)"
+        )
         for description, painted, template, findings in self._run(query, [(image, source)]):
             measures, *rest = json.loads(findings)
             return Analysis(
@@ -56,8 +58,14 @@ class Cache:
         rows = [
             (
                 *(image, source != annotated, source, annotated),
-                *(found.annotation.to_json(), found.annotation.painted.data, found.template and found.template.to_bytes()),
-                json.dumps([found.measures and astuple(found.measures), found.pixel_hash, found.vagueness, found.failure]),
+                *(
+                    found.annotation.to_json(),
+                    found.annotation.painted.data,
+                    found.template and found.template.to_bytes(),
+                ),
+                json.dumps(
+                    [found.measures and astuple(found.measures), found.pixel_hash, found.vagueness, found.failure]
+                ),
             )
             for image, source, annotated, found in entries
         ]

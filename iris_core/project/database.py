@@ -38,7 +38,11 @@ def connect(path: Path) -> Iterator[sqlite3.Connection]:
     """One transaction on a file that must exist. A fresh connection survives a drive that went and came back."""
     # The default rollback journal, because WAL does not work on network shares.
     # An empty authority keeps a Windows share's host in the path, where SQLite accepts it.
-    location = path.absolute().as_uri().replace("file://", "file:////", 1) if path.drive.startswith("\\\\") else path.absolute().as_uri()
+    location = (
+        path.absolute().as_uri().replace("file://", "file:////", 1)
+        if path.drive.startswith("\\\\")
+        else path.absolute().as_uri()
+    )
     with closing(sqlite3.connect(f"{location}?mode=rw", uri=True, timeout=10)) as connection, connection:
         yield connection
 

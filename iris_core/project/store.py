@@ -68,7 +68,9 @@ class Store:
                 for image, *row in connection.execute("SELECT * FROM frames ORDER BY rowid"):
                     row[4:6] = bool(row[4]), bool(row[5])
                     self.works[image] = Work(*row)
-                self.settings = {name: json.loads(value) for name, value in connection.execute("SELECT * FROM settings")}
+                self.settings = {
+                    name: json.loads(value) for name, value in connection.execute("SELECT * FROM settings")
+                }
         except filelock.Timeout as error:
             raise ProjectBusyError("This project is open for editing in another window or script.") from error
         except (OSError, sqlite3.OperationalError) as error:
@@ -166,7 +168,9 @@ class Store:
                 if failure:
                     self._changed.wait(_RETRY_SECONDS)
                     continue
-            if self._has_new_work and (self._backed_up_at is None or time.monotonic() - self._backed_up_at > _BACKUP_SECONDS):
+            if self._has_new_work and (
+                self._backed_up_at is None or time.monotonic() - self._backed_up_at > _BACKUP_SECONDS
+            ):
                 self._back_up()
 
     def _write(self, batch: dict[tuple[str, str], tuple[Any, ...]]) -> str:

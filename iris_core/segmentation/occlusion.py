@@ -54,7 +54,9 @@ def gather_evidence(grey: Bytes, ring: Ring, crop: Crop) -> Evidence:
         opening = slice(y, y + height), slice(x, x + width)
         view = grey[box][opening]
         if (scale := MAX_DETAIL_RADIUS / ring.limbus.r) < 1:
-            view = cv2.resize(view, (max(4, round(width * scale)), max(4, round(height * scale))), None, 0, 0, cv2.INTER_AREA)
+            view = cv2.resize(
+                view, (max(4, round(width * scale)), max(4, round(height * scale))), None, 0, 0, cv2.INTER_AREA
+            )
         logits = run_network("detail", detail_channels(view, iris_grey))
         lash[opening], glint[opening] = (cv2.resize(plane, (width, height)) for plane in logits)
         lash[reach > 1.03] = glint[reach > 1.03] = _ABSENT

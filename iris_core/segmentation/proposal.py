@@ -47,7 +47,9 @@ def propose_occlusion(grey: Bytes, ring: Ring, method: Method = NETWORK, crop: C
     if not ring.is_valid or not all(side.stop > side.start for side in ring.limbus.box(size)):
         return Annotation(size, ring, model=method.name)
     if method.clustering:
-        return Annotation(size, ring, Raster.of(occlusion_by_clustering(grey, ring, method.clustering)), model=method.name)
+        return Annotation(
+            size, ring, Raster.of(occlusion_by_clustering(grey, ring, method.clustering)), model=method.name
+        )
     crop = crop or Crop.around(grey, Boundary(ring.limbus.x, ring.limbus.y, ring.limbus.r))
     evidence = gather_evidence(grey, ring, crop)
     flags = method.habits.flags(grey, ring, evidence) if method.habits else evidence.flags()

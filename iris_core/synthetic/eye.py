@@ -126,7 +126,9 @@ class Eye:
             rows, columns = self._stroma.shape
             turned = ((angles - shot.rotation) * (columns / (2 * np.pi))).astype(np.float32)
             stroma = cv2.remap(self._stroma, turned, depths * (rows - 1), cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
-            iris = _blend(stroma[..., None] * tones[1], tones[0], _edge((1 - ring.pupil.reach(x, y)) * ring.pupil.r, 1.5))
+            iris = _blend(
+                stroma[..., None] * tones[1], tones[0], _edge((1 - ring.pupil.reach(x, y)) * ring.pupil.r, 1.5)
+            )
             light[box] = _blend(light[box], iris, _edge(1 - ring.limbus.reach(x, y), 0.11))
         return np.asarray(light, np.float32)
 
@@ -163,7 +165,9 @@ class Eye:
         strands.append([u, v, brow_heading, rng.uniform(0.3, 0.7, len(u)), rng.normal(0, 0.3, len(u)), 0 * u + 0.013])
         u, v, headings, lengths, curls, widths = np.hstack(strands)
         roots = _to_image(u, v, shot)
-        return hair_cover(shot.size, roots, headings - shot.rotation, lengths * shot.radius, curls, widths * shot.radius)
+        return hair_cover(
+            shot.size, roots, headings - shot.rotation, lengths * shot.radius, curls, widths * shot.radius
+        )
 
 
 def _to_image(u: Floats, v: Floats, shot: Shot) -> Floats:

@@ -1,0 +1,205 @@
+"""The report's sections on masks: a method against the truth, and the paper's clustering sweep."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import astuple, dataclass, fields
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from iris_core.annotation import Annotation
+from iris_core.arrays import Bools, Bytes, Floats
+from iris_core.clustering.features import feature_maps
+from iris_core.clustering.method import PAPER_VARIANTS, cluster_map
+from iris_core.collection import Collection
+from iris_core.errors import UserError
+from iris_core.evaluation.masks import MaskScore, score_mask
+from iris_core.evaluation.report import Chart, Item, Overlay, Report, Series, Table
+from iris_core.geometry import STRIP_SIZE, Ring, rewrap, size_of
+from iris_core.importing import imported_annotation, plan_import
+from iris_core.labels import Label
+from iris_core.overlay import disagreement, thumbnail
+from iris_core.pool import in_parallel
+from iris_core.progress import Progress, reporting
+
+Masks = dict[str, Callable[[], Annotation]]  # by image; read when needed, so that memory stays flat
+
+_HEADER = ("Frames", "E1", "E2", "E1 + E2", "Q", "Variance of Q", "Q, whole image", "IoU")
+_BASELINE = "Nothing occluded"
+
+
+@dataclass(frozen=True)
+class Truth:
+    groups: dict[str, Masks]  # each is reported apart; the sweep uses the first
+    note: str = ""
+
+
+def accepted_truth(collection: Collection) -> Truth:
+    groups: dict[str, Masks] = {"corrected and accepted": {}, "accepted unedited": {}}
+    for image, frame in collection.frames.items():
+        if collection.review(frame) == "accepted":
+            groups[list(groups)[not collection.work(frame).edited]][image] = partial(collection.annotation, frame)
+    note = "Frames accepted unedited are a proposal's own output, so they stand apart."
+    return Truth({name: masks for name, masks in groups.items() if masks}, note)
+
+
+def folder_truth(collection: Collection, folder: Path, polarity: str | None, progress: Progress) -> Truth:
+    plan = plan_import(collection, folder, progress)
+    if not plan.paired:
+        raise UserError(f"No file in {folder} pairs with an image of this collection.")
+    if not (meaning := polarity or plan.polarity):
+        raise UserError(f"The masks in {folder} do not show what white means. Give the polarity.")
+    masks: Masks = {
+        image: partial(imported_annotation, collection, collection.frames[image], entries, meaning)
+        for image, entries in plan.paired.items()
+    }
+    unused = len(plan.skipped) + len(plan.ambiguous)
+    return Truth(
+        {folder.name: masks},
+        f"{len(masks):,} images have a mask in {folder.name}; {unused:,} files there pair with no single image.",
+    )
+
+
+def add_masks(
+    report: Report, collection: Collection, truth: Truth, other: Truth | None, occluders: Label, progress: Progress
+) -> None:
+    """Scores the current method's proposals, or `other`, a second person's masks."""
+    found: Masks = {image: partial(_proposal, collection, image) for image in collection.frames}
+    method = collection.method.name
+    if other:
+        ((method, found),) = other.groups.items()
+    items: list[Item] = [truth.note, *([other.note] if other else [])]
+    summaries, series, frames = {}, [], []
+    failures = []
+
+    def masks_of(image: str, true: Masks) -> tuple[Bools, Bools, Bools]:
+        mine, theirs = found[image](), true[image]()
+        # An imported mask is exact and has no classes of its own, so none can be left out of it.
+        iris, true_iris = (
+            each.iris_mask() if each.origin == "import" else each.iris_mask(occluders) for each in (mine, theirs)
+        )
+        return iris, true_iris, theirs.ring_mask() if theirs.ring else true_iris
+
+    for group, masks in truth.groups.items():
+        scores: dict[str, list[MaskScore]] = {method: [], _BASELINE: []}
+        for image in reporting([image for image in masks if image in found], "Scoring masks", progress):
+            try:
+                iris, true_iris, ring = masks_of(image, masks)
+            except UserError as error:
+                failures.append((image, str(error)))
+                continue
+            scores[method].append(score := score_mask(iris, true_iris, ring))
+            scores[_BASELINE].append(score_mask(ring, true_iris, ring))
+            frames.append((image, group, *astuple(score)))
+        for name, own in scores.items():
+            if own:
+                summaries[name, group] = _summary(np.array([astuple(score) for score in own]))
+                shares = np.histogram([score.q for score in own], 50, (0, 1))[0] / len(own)
+                series.append(Series(f"{name}: {group}", np.linspace(0.01, 0.99, 50), 100 * shares))
+    report.figures["masks"] = [{"method": name, "truth": group, **own} for (name, group), own in summaries.items()]
+    if frames:
+        frames.sort(key=lambda row: row[-1])
+        items += [
+            "E1 is the share of iris called occluded, E2 the share of occlusion called iris, and Q the share of the ring classed correctly.",
+            Table(
+                "masks",
+                "Masks against the truth",
+                ("Method", "Truth", *_HEADER),
+                [(*key, *own.values()) for key, own in summaries.items()],
+            ),
+            Chart("mask-q", "Distribution of Q", "Q", "Share of frames, %", series),
+            Table(
+                "mask-frames",
+                "Frames, worst first",
+                ("image", "truth", "E1", "E2", "Q", "Q, whole image", "IoU"),
+                list(frames),
+                1,
+            ),
+            "In the worst frames, vermilion marks occlusion that was missed, and blue marks true iris that was masked.",
+        ]
+        for image, group, *_ in frames[:6]:
+            pixels = disagreement(
+                collection.picture(collection.frames[image]).grey, *masks_of(image, truth.groups[group])[:2]
+            )
+            items.append(Overlay(image, image, thumbnail(pixels, truth.groups[group][image](), 320)))
+    else:
+        items = ["Scoring masks needs accepted frames, or a folder of truth masks."]
+    if failures:
+        items.append(Table("unusable-masks", "Masks that could not be used", ("image", "cause"), list(failures), 1))
+    report.sections["Masks"] = items
+
+
+def _proposal(collection: Collection, image: str) -> Annotation:
+    return collection.proposal(collection.frames[image]).annotation
+
+
+def _summary(scores: Floats) -> dict[str, Any]:
+    with warnings.catch_warnings(action="ignore"):  # E2 is undefined where nothing is occluded
+        mean = dict(zip((field.name for field in fields(MaskScore)), np.nanmean(scores, 0).tolist(), strict=True))
+        variance = float(np.nanvar(scores[:, 2]))
+    errors = {"e1": mean["e1"], "e2": mean["e2"], "e1_plus_e2": mean["e1"] + mean["e2"]}
+    return {
+        "frames": len(scores),
+        **errors,
+        "q": mean["q"],
+        "q_variance": variance,
+        "q_image": mean["q_image"],
+        "iou": mean["iou"],
+    }
+
+
+def add_sweep(
+    report: Report, collection: Collection, truth: Truth, limit: int, workers: int, progress: Progress
+) -> None:
+    masks = next(iter(truth.groups.values()), {})
+    images = list(masks)
+    jobs = []
+    for place in np.unique(np.linspace(0, len(images) - 1, min(limit, len(images))).astype(int)):
+        try:
+            annotation = masks[images[place]]()
+        except UserError:
+            continue  # the section on masks lists it
+        if annotation.ring and annotation.ring.is_valid:
+            jobs.append(
+                (collection.picture(collection.frames[images[place]]).grey, annotation.ring, annotation.iris_mask())
+            )
+    if not jobs:
+        report.sections["Clustering"] = ["The sweep needs accepted frames with an iris, or a folder of truth masks."]
+        return
+    results: list[Floats] = []
+    for result in in_parallel(_all_variants, jobs, workers):
+        results.append(result)
+        progress("Clustering", len(results), len(jobs))
+    # Sorted, so that sums do not depend on which worker finished first.
+    *summaries, baseline = (_summary(scores) for scores in np.sort(results, axis=0).transpose(1, 0, 2))
+    entries = [
+        {"method": variant.algorithm, "distance": variant.distance, "k": variant.k, **summary}
+        for variant, summary in zip(PAPER_VARIANTS, summaries, strict=True)
+    ]
+    report.figures["clustering"] = entries
+    report.sections["Clustering"] = [
+        f"The paper's 22 variants on {len(jobs)} frames, spread evenly over: {next(iter(truth.groups))}.",
+        *(
+            Table(
+                f"clustering-k{k}",
+                f"k = {k}",
+                ("Clustering", "Distance", "k", *_HEADER),
+                [
+                    *(list(entry.values()) for entry in entries if entry["k"] == k),
+                    [_BASELINE, "", "", *baseline.values()],
+                ],
+            )
+            for k in (2, 3)
+        ),
+    ]
+
+
+def _all_variants(job: tuple[Bytes, Ring, Bools]) -> Floats:
+    """Each variant's scores on one frame, then the baseline's."""
+    grey, ring, truth = job
+    maps, inside = feature_maps(grey, ring), ring.mask(size_of(grey))
+    places = rewrap(np.arange(np.prod(STRIP_SIZE)).reshape(STRIP_SIZE), ring, size_of(grey))
+    masks = [inside & (cluster_map(maps, variant).take(places) == 0) for variant in PAPER_VARIANTS]
+    return np.array([astuple(score_mask(mask, truth, inside)) for mask in (*masks, inside)])

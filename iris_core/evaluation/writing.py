@@ -1,0 +1,67 @@
+"""Writes a report as HTML, SVG, CSV and JSON."""
+
+import base64
+import io
+import json
+from importlib.resources import files
+from os import PathLike
+from pathlib import Path
+
+from iris_core.collection import Collection
+from iris_core.dataset.pictures import encode_image
+from iris_core.evaluation.report import Chart, Overlay, Report, Table, cell_text
+from iris_core.exporting.destination import replacing, write_file
+from iris_core.formats.tables import table_bytes
+from iris_core.overlay import SERIES_COLOURS
+
+
+def write_report(report: Report, collection: Collection, out: str | PathLike[str]) -> Path:
+    """Returns the page's path."""
+    out = Path(out).absolute()
+    contents = {}
+    for item in (item for items in report.sections.values() for item in items):
+        if isinstance(item, Chart):
+            contents[f"figures/{item.name}.svg"] = _svg(item)
+        elif isinstance(item, Table):
+            contents[f"tables/{item.name}.csv"] = table_bytes(item.header, item.rows)
+    contents["report.html"] = _page(report, contents)
+    # NaN is not JSON, so it becomes null.
+    contents["report.json"] = json.dumps(
+        json.loads(json.dumps(report.figures), parse_constant=lambda _: None), indent=2
+    ).encode()
+    with replacing(out, contents, collection, "report") as receipts:
+        for name, data in contents.items():
+            receipts |= write_file(out, name, data)
+    return out / "report.html"
+
+
+def _svg(chart: Chart) -> bytes:
+    from matplotlib.figure import Figure  # slow to load
+
+    figure = Figure((8.4, 4.2), layout="constrained")
+    scale = "log" if chart.logarithmic else "linear"
+    axes = figure.add_subplot(title=chart.title, xlabel=chart.x_label, ylabel=chart.y_label, xscale=scale, yscale=scale)
+    for number, line in enumerate(chart.series):
+        lap, colour = divmod(number, len(SERIES_COLOURS))
+        style = {
+            "linestyle": "--" if lap else "-",
+            "marker": "." if len(line.x) < 30 else "",
+            "color": SERIES_COLOURS[colour],
+        }
+        axes.plot(line.x, line.y, label=line.label.replace("$", r"\$"), **style)  # type: ignore[arg-type]
+    axes.grid(alpha=0.25)
+    figure.legend(loc="outside right center", frameon=False, fontsize="small")
+    figure.savefig(buffer := io.BytesIO(), format="svg", metadata={"Date": None})
+    return buffer.getvalue()
+
+
+def _page(report: Report, contents: dict[str, bytes]) -> bytes:
+    import jinja2
+
+    def address(item: Chart | Overlay) -> str:
+        if isinstance(item, Chart):
+            return "data:image/svg+xml;base64," + base64.b64encode(contents[f"figures/{item.name}.svg"]).decode()
+        return "data:image/png;base64," + base64.b64encode(encode_image(item.pixels[..., ::-1])).decode()
+
+    source = (files("iris_core.evaluation") / "report.html.jinja").read_text("utf-8")
+    return jinja2.Template(source, autoescape=True).render(report=report, address=address, cell_text=cell_text).encode()
