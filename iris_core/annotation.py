@@ -50,7 +50,7 @@ class Raster:
 class Annotation:
     size: Size
     ring: Ring | None = None
-    painted: Raster = Raster()  # noqa: RUF009 (frozen)
+    painted: Raster = Raster()
     upper_lid: LidCurve = ()
     lower_lid: LidCurve = ()
     origin: Origin = "proposal"

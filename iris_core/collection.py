@@ -42,6 +42,7 @@ class Comparison:
     analyses: list[Analysis]
     distances: Floats  # the ones that the choice ranks by
     verdicts: list[Verdict]
+    is_outside: bool  # the distances are a researcher's own
 
 
 class Collection:
@@ -202,7 +203,9 @@ class Collection:
         # Another thread may have edited a frame meanwhile.
         if source == self._verdicts_source(sequence) and all(found.is_readable for found in analyses):
             self.cache.put_verdicts(sequence.name, source, verdicts)
-        return Comparison(sequence, analyses, distances if ranked_by is None else ranked_by, verdicts)
+        return Comparison(
+            sequence, analyses, distances if ranked_by is None else ranked_by, verdicts, ranked_by is not None
+        )
 
     def _matrix(self, sequence: Sequence) -> tuple[list[Analysis], Floats]:
         """After an edit, only that frame's row and column are computed again."""

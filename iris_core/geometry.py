@@ -36,8 +36,9 @@ class Boundary:
             self.y + self.r * (self.skew * across + (1 - self.stretch) * down),
         )
 
-    def outline(self, count: int = 128) -> tuple[Floats, Floats]:
-        return self.points(np.linspace(0, 2 * np.pi, count + 1))
+    def rim(self, count: int = 96) -> Floats:
+        """A closed line, (n, 2)."""
+        return np.stack(self.points(np.linspace(0, 2 * np.pi, count + 1)), 1)
 
     def reach(self, x: Floats | float, y: Floats | float) -> Floats:
         """Distance from the centre, in units where the boundary itself is at 1."""

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from iris_core.annotation import Annotation, Raster
-from iris_core.arrays import Size
+from iris_core.arrays import Bytes, Size
 from iris_core.collection import Collection
 from iris_core.dataset.frames import Frame
 from iris_core.dataset.scan import IMAGE_SUFFIXES, walk
@@ -21,6 +21,7 @@ from iris_core.formats.incoming import Incoming, Marks, parsing
 from iris_core.formats.pairing import pair_names
 from iris_core.formats.tables import read_text
 from iris_core.geometry import pixel_grid, whole_box
+from iris_core.overlay import figure, thumbnail
 from iris_core.progress import Progress, reporting, silently
 from iris_core.project.work import Changes
 from iris_core.segmentation.proposal import propose_occlusion
@@ -154,6 +155,12 @@ def imported_annotation(collection: Collection, frame: Frame, entries: list[Inco
     elif not (marks.pupil or marks.limbus or marks.occluders or marks.upper_lid or marks.lower_lid):
         raise UserError("it marks no iris, pupil, limbus, lid, lash, glint or other occlusion")
     return replace(annotation, origin="import")
+
+
+def import_preview(collection: Collection, plan: ImportPlan, image: str, polarity: str) -> Bytes:
+    frame = collection.frames[image]
+    annotation = imported_annotation(collection, frame, plan.paired[image], polarity)
+    return thumbnail(figure(collection.picture(frame).grey, annotation), annotation, 280)
 
 
 def import_changes(

@@ -8,12 +8,13 @@ import numpy as np
 from iris_core.arrays import Bytes, Floats, Ints
 from iris_core.collection import Collection, Comparison
 from iris_core.dataset.frames import Frame
+from iris_core.dataset.pictures import read_picture
 from iris_core.errors import UserError
 from iris_core.geometry import STRIP_SIZE, unwrap, unwrap_flags
 from iris_core.labels import Label
 from iris_core.matching.distance import alignment
 from iris_core.matching.encoding import ANGLES
-from iris_core.overlay import MISSED_COLOUR, palette
+from iris_core.overlay import MISSED_COLOUR, palette, thumbnail
 from iris_core.selection import nearest_neighbours
 
 
@@ -54,28 +55,61 @@ def _tinted_strip(collection: Collection, frame: Frame) -> Bytes:
     return np.asarray(strip[..., None] * (1 - layer[..., 3:] / 255) + layer[..., :3], np.uint8)
 
 
-def similarity_order(distances: Floats) -> Ints:
-    """An order in which alike frames stand together."""
+@dataclass(frozen=True)
+class MatrixView:
+    """A comparison laid out for drawing. Everything is by place in `order`."""
+
+    order: list[int]  # indices in the sequence
+    frames: list[Frame]
+    distances: Floats
+    top: float  # of the colour scale
+    winners: list[int]
+    neighbours: list[tuple[int, int]]  # the cells that make up the winners' scores: column, row
+    quality: Floats
+    score_heights: Floats  # from 0 to 1 between the lowest and the highest score
+    score_ticks: list[tuple[float, float]]  # height, score
+
+
+def matrix_view(comparison: Comparison, *, by_similarity: bool) -> MatrixView:
+    distances = comparison.distances
+    order = _similarity_order(distances) if by_similarity else np.arange(len(distances))
+    distances, verdicts = distances[np.ix_(order, order)], [comparison.verdicts[index] for index in order]
+    scores, groups = np.array([v.score for v in verdicts], float), np.array([v.group for v in verdicts], float)
+    scored = np.isfinite(scores)
+    winners = [place for place, verdict in enumerate(verdicts) if verdict.chosen]
+    low = float(scores[scored].min()) if scored.any() else 0.0
+    span = max(float(scores[scored].max()) - low, 0.05) if scored.any() else 1.0
+    return MatrixView(
+        order.tolist(),
+        [comparison.sequence.frames[index] for index in order],
+        distances,
+        max(0.5, float(np.nanmax(distances))) if comparison.is_outside else 0.5,
+        winners,
+        [
+            (other, place)
+            for place in winners
+            if scored[place]
+            for other in nearest_neighbours(distances, place, np.flatnonzero(scored & (groups == groups[place])))
+        ],
+        np.array([verdict.quality or 0 for verdict in verdicts]),
+        (scores - low) / span,
+        [(0, low), (1, low + span)],
+    )
+
+
+def _similarity_order(distances: Floats) -> Ints:
     from scipy.cluster.hierarchy import leaves_list, linkage  # slow to load
 
     if len(distances) < 3:
         return np.arange(len(distances))
-    return np.asarray(
-        leaves_list(linkage(np.nan_to_num(distances[np.triu_indices(len(distances), 1)], nan=1), "average"))
-    )
+    pairs = np.nan_to_num(distances[np.triu_indices(len(distances), 1)], nan=1)
+    return np.asarray(leaves_list(linkage(pairs, "average")))
 
 
-def winners_neighbours(comparison: Comparison) -> dict[int, list[int]]:
-    """For each chosen frame, the h frames whose distances make up its score."""
-    verdicts = comparison.verdicts
-    scored: dict[int | None, list[int]] = {}
-    for index, verdict in enumerate(verdicts):
-        if verdict.score is not None:
-            scored.setdefault(verdict.group, []).append(index)
-    return {
-        index: []
-        if verdict.score is None
-        else nearest_neighbours(comparison.distances, index, np.array(scored[verdict.group])).tolist()
-        for index, verdict in enumerate(verdicts)
-        if verdict.chosen
-    }
+def frame_thumbnail(collection: Collection, frame: Frame, side: int) -> Bytes:
+    """Black for an unreadable file."""
+    try:
+        picture = read_picture(collection.folder, frame)  # past the cache, which holds the frames being edited
+    except UserError:
+        return np.zeros((side, side), np.uint8)
+    return thumbnail(picture.grey if picture.rgb is None else picture.rgb, collection.annotation(frame), side)

@@ -80,7 +80,7 @@ def figure(grey: Bytes, annotation: Annotation) -> Bytes:
     picture = (grey[..., None] * (1 - layer[..., 3:] / np.float32(255)) + layer[..., :3]).astype(np.uint8)
     if ring := annotation.ring:
         for boundary, colour in ((ring.pupil, PUPIL_COLOUR), (ring.limbus, LIMBUS_COLOUR)):
-            outline = np.rint(16 * np.stack(boundary.outline(), 1)).astype(np.int32)
+            outline = np.rint(16 * boundary.rim()).astype(np.int32)
             cv2.polylines(picture, [outline], True, colour, max(1, round(ring.limbus.r / 120)), cv2.LINE_AA, 4)
     return picture
 

@@ -31,7 +31,7 @@ class Grip:
 
     @staticmethod
     def at(ring: Ring, point: Point, tolerance: float) -> "Grip | None":
-        """On a rim it resizes; inside, it moves the innermost circle there."""
+        """On a rim it resizes; inside, it moves the innermost circle there, and the other if they would cross."""
         reaches: dict[Part, float] = {
             "pupil": float(ring.pupil.reach(*point)),
             "limbus": float(ring.limbus.reach(*point)),
@@ -49,7 +49,8 @@ class Grip:
                 self.ring, self.part, boundary.moved(0, 0, boundary.through(to).r - boundary.through(self.start).r)
             )
         dx, dy = to[0] - self.start[0], to[1] - self.start[1]
-        return self.ring.scaled(1, dx, dy) if both else replaced(self.ring, self.part, boundary.moved(dx, dy))
+        alone = replaced(self.ring, self.part, boundary.moved(dx, dy))
+        return alone if alone.is_valid and not both else self.ring.scaled(1, dx, dy)
 
 
 def boundary_of(ring: Ring, part: Part) -> Boundary:
@@ -62,10 +63,6 @@ def replaced(ring: Ring, part: Part, boundary: Boundary) -> Ring:
 
 def from_centre(centre: Point, rim: Point) -> Boundary:
     return Boundary(*centre, max(1.0, math.dist(centre, rim)))
-
-
-def rounded(ring: Ring) -> Ring:
-    return Ring(*(Boundary(boundary.x, boundary.y, boundary.r) for boundary in (ring.pupil, ring.limbus)))
 
 
 def placed(grey: Bytes, ring: Ring | None, circle: Boundary, *, snap: bool) -> tuple[Ring, Part]:

@@ -1,5 +1,6 @@
 """Eyelid curves."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -47,6 +48,11 @@ def handles(annotation: Annotation) -> list[Point]:
     return [*annotation.upper_lid, *annotation.lower_lid]
 
 
+def handle_at(annotation: Annotation, point: Point, tolerance: float) -> int | None:
+    gaps = [math.dist(handle, point) for handle in handles(annotation)]
+    return gaps.index(min(gaps)) if gaps and min(gaps) <= tolerance else None
+
+
 def with_handle_moved(annotation: Annotation, handle: int, to: Point) -> Annotation:
     """`handle` counts as in `handles`. It stays between its neighbours, so the curve cannot fold."""
     upper = handle < len(annotation.upper_lid)
@@ -58,10 +64,10 @@ def with_handle_moved(annotation: Annotation, handle: int, to: Point) -> Annotat
     return replace(annotation, upper_lid=tuple(curve)) if upper else replace(annotation, lower_lid=tuple(curve))
 
 
-def outlines(annotation: Annotation) -> list[tuple[Floats, Floats]]:
+def outlines(annotation: Annotation) -> list[Floats]:
     spans = [
         (curve, np.linspace(curve[0][0], curve[-1][0], 96))
         for curve in (annotation.upper_lid, annotation.lower_lid)
         if curve
     ]
-    return [(x, lid_height(curve, x)) for curve, x in spans]
+    return [np.c_[x, lid_height(curve, x)] for curve, x in spans]

@@ -33,8 +33,10 @@ def edit(collection: Collection, frame: Frame, annotation: Annotation) -> Change
     return freeze(collection, frame, annotation, edited=True)
 
 
-def accept(collection: Collection, frame: Frame) -> Changes:
-    """Make the frame's annotation ground truth, frozen as it is."""
+def accept(collection: Collection, frame: Frame, seen: Annotation | None = None) -> Changes:
+    """Make the frame's annotation ground truth, frozen as it is, or as it was `seen` on screen."""
+    if seen:
+        return freeze(collection, frame, seen, review="accepted")
     found = collection.analysis(frame)
     if not found.is_readable:
         raise UserError(f"{frame.image} cannot be accepted, as it is {found.failure}.")

@@ -47,7 +47,7 @@ def pair_names(names: Iterable[str], images: Iterable[str]) -> Pairing:
         if len(best) == 1:
             pairing.images[best[0]] = image
         else:
-            pairing.ambiguous |= {name: f"{best[0]} and {best[1]} both fit {image}" for name in best}
+            pairing.ambiguous |= dict.fromkeys(best, f"{best[0]} and {best[1]} both fit {image}")
     return pairing
 
 

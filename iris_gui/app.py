@@ -1,0 +1,115 @@
+"""The `iris-gui` command."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from types import TracebackType
+from typing import TYPE_CHECKING
+
+import platformdirs
+
+if TYPE_CHECKING:
+    from iris_gui.window import Window
+
+QT_PACKAGES = (
+    "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 "
+    "libxcb-keysyms1 libxcb-shape0 libxcb-xkb1 libxcb-image0 libxcb-render-util0 fonts-dejavu-core"
+)
+_INSTALL = f"On Debian or Ubuntu, Qt's libraries come with:\n  sudo apt-get install {QT_PACKAGES}"
+_EXAMPLES = """examples:
+  iris-gui --demo                       rendered eyes to try things on
+  iris-gui eyes                         work is kept in eyes/.iris-gui
+  iris-gui /mnt/eyes --project ~/work   work is kept elsewhere
+"""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        "iris-gui",
+        description="Inspect eye images, choose the best template, and make ground-truth masks.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("folder", nargs="?", metavar="FOLDER", help="the images")
+    source.add_argument("--demo", action="store_true", help="open a collection of rendered eyes")
+    parser.add_argument("--project", metavar="DIR", help="where work is kept (default: FOLDER/.iris-gui)")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {version('iris-gui')}")
+    options = parser.parse_args(arguments)
+    if options.folder and not Path(options.folder).is_dir():
+        parser.exit(1, f"iris-gui: {options.folder} is not a folder.\n")
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        parser.exit(1, "iris-gui: there is no display. Run it on a desktop, or use iris-batch, which needs none.\n")
+    try:
+        from PySide6.QtWidgets import QApplication
+    except ImportError as error:
+        parser.exit(1, f"iris-gui: Qt cannot be loaded ({error}). {_INSTALL}\n")
+
+    window = start()
+    _report_errors(window)
+    if options.demo:
+        window.opener.open_demo(options.project)
+    elif options.folder:
+        window.opener.open(options.folder, options.project)
+    return QApplication.exec()
+
+
+def start() -> "Window":
+    """The application and its window, shown and empty."""
+    from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
+    from PySide6.QtGui import QIcon
+    from PySide6.QtWidgets import QApplication
+
+    def explain(kind: QtMsgType, context: QMessageLogContext, message: str) -> None:
+        if kind == QtMsgType.QtFatalMsg:  # Qt would abort
+            print(
+                f"iris-gui: cannot open a window. Check that the display can be reached. {_INSTALL}",
+                file=sys.stderr,
+                flush=True,
+            )
+            os._exit(1)
+
+    if QApplication.instance() is None:
+        qInstallMessageHandler(explain)
+        QApplication(["iris-gui"])
+        qInstallMessageHandler(None)
+    QApplication.setOrganizationName("iris-gui")
+    QApplication.setApplicationName("iris-gui")
+    QApplication.setDesktopFileName("iris-gui")
+    QApplication.setWindowIcon(QIcon(str(Path(__file__).with_name("icon.svg"))))
+    # Each call into Qt gives up the interpreter's lock, and would wait 5 ms for a busy thread to hand it back.
+    sys.setswitchinterval(0.0002)
+
+    from iris_gui.theme import apply_theme
+    from iris_gui.window import Window
+
+    apply_theme()
+    window = Window()
+    window.show()
+    return window
+
+
+def _report_errors(window: "Window") -> None:
+    from PySide6.QtWidgets import QApplication
+
+    from iris_gui.widgets import ask
+
+    def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        if kind is KeyboardInterrupt:
+            window.close()
+            return
+        sys.__excepthook__(kind, error, trace)
+        log = platformdirs.user_log_path("iris-gui", appauthor=False, ensure_exists=True) / "errors.log"
+        logging.basicConfig(filename=log, format="%(asctime)s %(message)s")
+        logging.error("Unexpected error", exc_info=(kind, error, trace))
+        if QApplication.activeModalWidget() is None:  # an error in painting would open one box after another
+            ask(
+                window,
+                f"Something went wrong: {kind.__name__}: {error}\n\nYour work is kept. The details are in {log}.",
+            )
+
+    sys.excepthook = report

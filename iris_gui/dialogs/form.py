@@ -1,0 +1,43 @@
+"""The frame that all dialogs share."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
+
+from iris_core.errors import UserError
+from iris_gui import theme
+from iris_gui.widgets import column, label
+
+
+class Form(QDialog):
+    """Stays open, and says why, when `confirm` refuses what was entered. Without a `verb` it only shows."""
+
+    def __init__(self, parent: QWidget, title: str, verb: str = "", confirm: Callable[[], object] = bool) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(460)
+        self._confirm = confirm
+        self.fields, self.error = QFormLayout(), label(wrap=True)
+        self.error.setStyleSheet(f"color: {theme.WARNING}")
+        self.error.hide()
+        buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Cancel if verb else QDialogButtonBox.StandardButton.Close
+        )
+        if verb:
+            buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        layout = column(self.fields, self.error, buttons)
+        layout.setContentsMargins(14, 14, 14, 14)
+        self.setLayout(layout)
+
+    def accept(self) -> None:
+        try:
+            self._confirm()
+        except UserError as error:
+            self.error.setText(str(error))
+            self.error.show()
+        else:
+            super().accept()

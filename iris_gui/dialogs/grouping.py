@@ -1,0 +1,86 @@
+"""Dialogs that say which frames show one eye."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
+
+from iris_core.dataset.frames import Frame
+from iris_core.dataset.layouts import group_frames
+from iris_core.editing import review
+from iris_core.formats.manifest import read_manifest
+from iris_gui.dialogs.form import Form
+from iris_gui.session import Session
+from iris_gui.widgets import Table, label, path_row
+from iris_gui.workers import Worker
+
+_PREVIEWED = 1000
+
+
+class GroupingDialog(Form):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, "Group into sequences", "Apply", self._apply)
+        self._session, self._worker = session, Worker(self)
+        self.resize(700, 500)
+        settings = session.collection.settings
+        self.pattern = QLineEdit(
+            settings.pattern, placeholderText="{subject}_{side}_*   (empty: by folder and known layouts)"
+        )
+        self.manifest = QLineEdit(placeholderText="A CSV with image and eye, or image, subject and side")
+        self._keeps = QCheckBox(f"Keep the present manifest, of {len(settings.manifest):,} images")
+        self._keeps.setChecked(True)
+        self.table, self.summary = Table(), label(wrap=True)
+        self.fields.addRow("File-name pattern", self.pattern)
+        self.fields.addRow("", label("Fields: {subject}, {side}, {eye}, {index}; * is any text.", muted=True))
+        self.fields.addRow("Manifest", path_row(self.manifest, "Manifest", "Tables (*.csv *.tsv *.txt)"))
+        if settings.manifest:
+            self.fields.addRow("", self._keeps)
+        self.fields.addRow(self.summary)
+        self.fields.addRow(self.table)
+        self._worker.failed.connect(self.summary.setText)
+        for signal in (self.pattern.textChanged, self.manifest.textChanged, self._keeps.toggled):
+            signal.connect(self._preview)
+        self._preview()
+
+    def _eyes(self, manifest: str, keeps: bool) -> dict[str, str]:
+        collection = self._session.collection
+        return (
+            read_manifest(Path(manifest), collection.frames)
+            if manifest
+            else collection.settings.manifest
+            if keeps
+            else {}
+        )
+
+    def _preview(self) -> None:
+        frames, pattern = list(self._session.collection.frames.values()), self.pattern.text().strip()
+        eyes = partial(self._eyes, self.manifest.text().strip(), self._keeps.isChecked())
+        self._worker.request(
+            lambda: [(own.name, len(own.frames), own.frames[0].image) for own in group_frames(frames, eyes(), pattern)],
+            self._show,
+        )
+
+    def _show(self, rows: list[tuple[str, int, str]]) -> None:
+        self.summary.setText(f"{len(rows):,} sequences")
+        self.table.fill(("Sequence", "Frames", "First image"), rows[:_PREVIEWED])
+
+    def _apply(self) -> None:
+        eyes = self._eyes(self.manifest.text().strip(), self._keeps.isChecked())
+        self._session.configure(pattern=self.pattern.text().strip(), manifest=eyes)
+
+
+class MoveDialog(Form):
+    def __init__(
+        self, parent: QWidget, session: Session, title: str, frames: list[Frame], suggestion: str = ""
+    ) -> None:
+        super().__init__(
+            parent,
+            title,
+            "Move",
+            lambda: session.do(title, review.move(session.collection, frames, self.eye.currentText())),
+        )
+        self.eye = QComboBox(editable=True)
+        self.eye.addItems(list(dict.fromkeys(sequence.eye for sequence in session.overview.sequences)))
+        self.eye.setEditText(suggestion)
+        self.fields.addRow(label(f"Move {len(frames):,} frames to this sequence. A new name makes a new one."))
+        self.fields.addRow(self.eye)

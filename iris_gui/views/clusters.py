@@ -1,0 +1,139 @@
+"""The paper's clustering of the current unwrap: its options, its maps, and a click that switches a cluster."""
+
+from dataclasses import asdict
+from functools import partial
+
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QMenu, QPushButton, QWidget, QWidgetAction
+
+from iris_core.arrays import Bytes
+from iris_core.clustering.features import FEATURES
+from iris_core.clustering.maps import ClusterMaps
+from iris_core.clustering.method import DISTANCES, MAX_CLUSTERS, Clustering
+from iris_core.editing.painting import Draft
+from iris_core.errors import UserError
+from iris_gui.session import Session
+from iris_gui.views.eye import strip_framing
+from iris_gui.widgets import as_image, choice, column, panel, row, spin
+from iris_gui.workers import Worker
+
+
+class StripPicture(QWidget):
+    clicked = Signal(QPointF)  # in the unwrap's columns and rows
+
+    def __init__(self, pixels: Bytes | None = None) -> None:
+        super().__init__()
+        self.setMinimumHeight(90)
+        self.pixels = pixels
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.pixels is not None:
+            with QPainter(self) as painter:
+                painter.setTransform(strip_framing(self.width(), self.height()))
+                painter.drawImage(QPointF(-0.5, -0.5), as_image(self.pixels))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.clicked.emit(strip_framing(self.width(), self.height()).inverted()[0].map(event.position()))
+
+
+class ClusterPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._worker = session, Worker(session)
+        self.maps: ClusterMaps | None = None
+        self._source: object = None
+        start = session.collection.method.clustering or Clustering()
+        self.picture, self.map = StripPicture(), choice(["Clusters"])
+        self.picture.setToolTip("Click a cluster to switch it between iris and occlusion.")
+        self.picture.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.algorithm, self.distance = choice(DISTANCES), choice(DISTANCES["k-medoids"])
+        self.algorithm.setCurrentText(start.algorithm)
+        self.distance.setCurrentText(start.distance)
+        self.k, self._seed = spin(2, MAX_CLUSTERS, start.k, "k = "), spin(0, 9999, start.seed)
+        self._weights = [
+            QDoubleSpinBox(maximum=10, singleStep=0.25, value=weight, keyboardTracking=False)
+            for weight in start.weights
+        ]
+        self.proposes = QCheckBox("Propose", toolTip="Make every proposal by this clustering, in place of the network")
+        self.proposes.setChecked(session.collection.method.clustering is not None)
+        self.setLayout(
+            column(
+                self.picture,
+                row(self.map, self.algorithm, self.distance, self.k, self._features(), None, self.proposes),
+            )
+        )
+        for signal in (self.algorithm.activated, self.distance.activated, self.proposes.clicked):
+            signal.connect(self._apply)
+        for number in (self.k, self._seed, *self._weights):
+            number.valueChanged.connect(self._apply)
+        self.map.activated.connect(self._draw)
+        self.picture.clicked.connect(self._switch)
+        session.loaded.connect(self._compute)
+        session.reanalysing.connect(lambda: self.proposes.setChecked(session.collection.method.clustering is not None))
+
+    def _features(self) -> QPushButton:
+        form = QFormLayout()
+        for name, weight in zip(FEATURES, self._weights, strict=True):
+            form.addRow(name.capitalize(), weight)
+        form.addRow("Seed", self._seed)
+        holder, menu = QWidgetAction(self), QMenu(self)
+        holder.setDefaultWidget(panel(form, 8))
+        menu.addAction(holder)
+        opener = QPushButton("Weights", toolTip="Each feature's weight; 0 leaves it out")
+        opener.setMenu(menu)
+        return opener
+
+    def options(self) -> Clustering:
+        algorithm = self.algorithm.currentText()
+        if self.distance.currentText() not in DISTANCES[algorithm]:
+            self.distance.setCurrentText(DISTANCES[algorithm][0])
+            self._session.notice.emit(f"{algorithm} works with these distances: {', '.join(DISTANCES[algorithm])}.")
+        weights = tuple(weight.value() for weight in self._weights)
+        return Clustering(algorithm, self.distance.currentText(), self.k.value(), weights, self._seed.value())
+
+    def _apply(self) -> None:
+        try:
+            wanted = self.options() if self.proposes.isChecked() else None
+            if wanted != self._session.collection.method.clustering:
+                self._session.configure(clustering=wanted and asdict(wanted))
+        except UserError as error:
+            self._session.notice.emit(str(error))
+        self._compute()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._compute()
+
+    def _compute(self) -> None:
+        shown = self._session.shown
+        if not self.isVisible() or not any(weight.value() for weight in self._weights):
+            return
+        source = shown and (shown.frame, shown.annotation.ring, self.options())
+        if source != self._source:
+            self._source = source
+            self._worker.forget()
+            self._take(None)
+            if shown and (ring := shown.annotation.ring):
+                self._worker.request(partial(ClusterMaps.of, shown.picture.grey, ring, self.options()), self._take)
+
+    def _take(self, maps: ClusterMaps | None) -> None:
+        self.maps = maps
+        if maps:
+            title = self.map.currentText()
+            self.map.clear()
+            self.map.addItems(list(maps.pictures))
+            self.map.setCurrentText(title)
+        self._draw()
+
+    def _draw(self) -> None:
+        self.picture.pixels = self.maps.pictures[self.map.currentText()] if self.maps else None
+        self.picture.update()
+
+    def _switch(self, at: QPointF) -> None:
+        if self.maps and (shown := self._session.shown):
+            draft = Draft(shown.annotation, shown.picture.grey)
+            draft.toggle_region(self.maps.cluster_at((at.x(), at.y())))
+            try:
+                self._session.edit("Switch a cluster", draft.finished())
+            except UserError as error:
+                self._session.notice.emit(str(error))

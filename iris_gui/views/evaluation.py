@@ -1,0 +1,171 @@
+"""The Evaluate view: options, then the report with interactive plots."""
+
+from collections.abc import Callable
+
+import pyqtgraph as pg
+from PySide6.QtCore import QModelIndex, QSize, Qt, Signal
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QScrollArea, QTabWidget, QToolButton, QWidget
+
+from iris_core.errors import UserError
+from iris_core.evaluation import report
+from iris_core.evaluation.workbench import Evaluation, evaluate
+from iris_core.evaluation.writing import write_report
+from iris_core.formats.masks import POLARITIES
+from iris_core.overlay import SERIES_COLOURS
+from iris_gui.dialogs.export import Occluders
+from iris_gui.session import Session
+from iris_gui.views.plots import Plot
+from iris_gui.widgets import Table, as_pixmap, button, choice, column, label, panel, path_row, pick_path, row, spin
+
+
+class EvaluationPage(QWidget):
+    opened = Signal(list)  # the names of one image, or of a pair
+
+    def __init__(self, session: Session, go_back: Callable[[], object]) -> None:
+        super().__init__()
+        self._session = session
+        self.report: report.Report | None = None
+        self.group_size, self.sweep_frames = spin(1, 100, Evaluation.group_size), spin(1, 5000, Evaluation.sweep_frames)
+        self._paper, self.sweep = QCheckBox("Count pairs as the paper does"), QCheckBox("Sweep the clustering variants")
+        self.truth, self._masks = (
+            QLineEdit(placeholderText="The accepted frames"),
+            QLineEdit(placeholderText="The proposals"),
+        )
+        self._polarity, self._occluders = choice({"": "As the masks show", **POLARITIES}), Occluders()
+        self.run_button, self._save = button("Run", self._run), button("Save report…", self._ask_where)
+        self._save.setEnabled(False)
+        form = QFormLayout(rowWrapPolicy=QFormLayout.RowWrapPolicy.WrapAllRows)
+        form.addRow("Frames in a group", self.group_size)
+        form.addRow(self._paper)
+        form.addRow("Truth masks", path_row(self.truth, "Truth masks"))
+        form.addRow("Masks to score", path_row(self._masks, "Masks to score"))
+        form.addRow("Polarity", self._polarity)
+        form.addRow("Classes that occlude", self._occluders)
+        form.addRow(self.sweep)
+        form.addRow("Frames in the sweep", self.sweep_frames)
+        options = panel(
+            column(
+                label("Evaluate", bold=True),
+                form,
+                row(self.run_button, self._save),
+                None,
+                button("Back to the frames", go_back),
+            ),
+            10,
+        )
+        options.setFixedWidth(310)
+        self.tabs = QTabWidget()
+        invitation = label("Run repeats both papers' experiments on this collection.", muted=True)
+        invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.tabs.addTab(invitation, "Results")
+        self.setLayout(row(options, self.tabs))
+
+    def _run(self) -> None:
+        options = Evaluation(
+            self.group_size.value(),
+            self._paper.isChecked(),
+            self.truth.text() or None,
+            self._masks.text() or None,
+            self._polarity.currentData() or None,
+            self._occluders.value(),
+            self.sweep.isChecked(),
+            self.sweep_frames.value(),
+        )
+        try:
+            self._session.run(
+                "Evaluating",
+                lambda progress: evaluate(self._session.collection, options, progress=progress),
+                self._show,
+            )
+        except UserError as error:
+            self._session.notice.emit(str(error))
+
+    def _ask_where(self) -> None:
+        pick_path(self, "Folder for the report", self.save)
+
+    def save(self, folder: str) -> None:
+        session, results = self._session, self.report
+        assert results
+        try:
+            session.run(
+                "Writing the report",
+                lambda _: write_report(results, session.collection, folder),
+                lambda page: session.notice.emit(f"Wrote {page}."),
+            )
+        except UserError as error:
+            session.notice.emit(str(error))
+
+    def _show(self, results: report.Report) -> None:
+        self.report = results
+        self._save.setEnabled(True)
+        while page := self.tabs.widget(0):
+            self.tabs.removeTab(0)
+            page.deleteLater()
+        for title, items in results.sections.items():
+            self.tabs.addTab(_Section(items, self.opened.emit), title)
+
+
+class _Section(QScrollArea):
+    """Built when first shown, since plots take a while."""
+
+    def __init__(self, items: list[report.Item], open_images: Callable[[list[str]], None]) -> None:
+        super().__init__(widgetResizable=True)
+        self._items, self._open = items, open_images
+
+    def setVisible(self, visible: bool) -> None:
+        if visible and not self.widget():
+            overlays = [self._overlay(item) for item in self._items if isinstance(item, report.Overlay)]
+            parts = [self._part(item) for item in self._items if not isinstance(item, report.Overlay)]
+            self.setWidget(panel(column(*parts, row(*overlays[:3], None), row(*overlays[3:], None), None), 12))
+        super().setVisible(visible)
+
+    def _part(self, item: str | report.Chart | report.Table) -> QWidget:
+        if isinstance(item, str):
+            return label(item, wrap=True)
+        return panel(
+            column(label(item.title, bold=True), _plot(item) if isinstance(item, report.Chart) else self._table(item))
+        )
+
+    def _table(self, item: report.Table) -> Table:
+        def open_row(index: QModelIndex) -> None:
+            self._open([str(image) for image in item.rows[index.row()][: item.image_columns]])
+
+        table = Table()
+        table.setObjectName(item.name)
+        table.fill(item.header, item.rows)
+        table.setFixedHeight(
+            (min(len(item.rows), 10 if item.image_columns else 24) + 2) * table.verticalHeader().defaultSectionSize()
+        )
+        if item.image_columns:
+            table.setToolTip("Click a row to open it.")
+            table.clicked.connect(open_row)
+        return table
+
+    def _overlay(self, item: report.Overlay) -> QToolButton:
+        opener = QToolButton(
+            text=item.title, icon=QIcon(as_pixmap(item.pixels)), iconSize=QSize(260, 260), autoRaise=True
+        )
+        opener.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+        opener.clicked.connect(lambda: self._open([item.image]))
+        return opener
+
+
+def _plot(chart: report.Chart) -> Plot:
+    plot = Plot()
+    plot.setFixedHeight(340)
+    plot.axes.setLabels(bottom=chart.x_label, left=chart.y_label)
+    plot.axes.setLogMode(chart.logarithmic, chart.logarithmic)
+    plot.axes.showGrid(True, True, 0.15)
+    for side in ("left", "bottom"):
+        plot.axes.getAxis(side).enableAutoSIPrefix(False)
+    legend = pg.LegendItem(verticalSpacing=-6)
+    plot.axes.layout.addItem(legend, 2, 3)
+    for number, line in enumerate(chart.series):
+        lap, colour = divmod(number, len(SERIES_COLOURS))
+        pen = pg.mkPen(SERIES_COLOURS[colour], width=2, style=Qt.PenStyle.DashLine if lap else Qt.PenStyle.SolidLine)
+        dots = (
+            {"symbol": "o", "symbolSize": 5, "symbolPen": None, "symbolBrush": pen.color()} if len(line.x) < 30 else {}
+        )
+        legend.addItem(plot.axes.plot(line.x, line.y, pen=pen, antialias=True, **dots), line.label.replace("<", "&lt;"))
+    return plot

@@ -1,0 +1,108 @@
+"""The eye with its circles, and its unwrap."""
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter, QTransform
+
+from iris_core.editing.preview import Preview
+from iris_core.editing.surfaces import Surface
+from iris_core.geometry import STRIP_SIZE
+from iris_core.overlay import LIMBUS_COLOUR, PUPIL_COLOUR
+from iris_gui.editor import Editor
+from iris_gui.views.canvas import Canvas
+
+_ROWS, _COLUMNS = STRIP_SIZE
+_COPIES = (-_COLUMNS, 0, _COLUMNS)
+
+
+class EyeView(Canvas):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self.setMinimumSize(320, 200)
+        self.follows_iris = False
+        self._framed = QRectF(0, 0, 1, 1)
+        self._image = ""
+        editor.session.loaded.connect(self._frame_new_picture)
+
+    def follow_iris(self, follows: bool) -> None:
+        self.follows_iris, self._image = follows, ""
+        self._frame_new_picture()
+        self.reframe()
+
+    def _frame_new_picture(self) -> None:
+        """Only on arriving: the view must hold still while circles are edited."""
+        shown = self.editor.session.shown
+        if not shown or shown.frame.image == self._image:
+            return
+        self._image, before = shown.frame.image, self._framed
+        height, width = shown.annotation.size
+        self._framed = QRectF(-0.5, -0.5, width, height)
+        if self.follows_iris and (ring := shown.annotation.ring):
+            half = 1.2 * ring.limbus.r
+            self._framed = QRectF(ring.limbus.x - half, ring.limbus.y - half, 2 * half, 2 * half)
+        if self._framed != before:
+            self.reframe()
+
+    def surface(self) -> Surface:
+        return Surface()
+
+    def framing(self) -> QTransform:
+        scale = min(self.width() / self._framed.width(), self.height() / self._framed.height())
+        centre = self._framed.center()
+        return (
+            QTransform()
+            .translate(self.width() / 2, self.height() / 2)
+            .scale(scale, scale)
+            .translate(-centre.x(), -centre.y())
+        )
+
+    def draw(self, painter: QPainter, preview: Preview) -> None:
+        self.draw_pixels(painter, preview.image, preview.overlay)
+        if (ring := preview.draft.annotation.ring) and not self.editor.hides_overlay:
+            for boundary, colour in ((ring.pupil, PUPIL_COLOUR), (ring.limbus, LIMBUS_COLOUR)):
+                self.draw_line(painter, boundary.rim(), QColor(*colour), 1.5)
+        self.draw_guides(painter, preview, Surface())
+
+    def message(self) -> str:
+        session = self.editor.session
+        if session.shown is None:
+            return f"This file is {session.unreadable}." if session.unreadable else "Loading…"
+        if session.shown.annotation.ring is None:
+            cause = "Blind marking" if session.blind else "No iris was found"
+            return f"{cause}. To set the circles, press C and drag from the pupil's centre to its rim."
+        return (
+            "Vermilion: masked, but not in the proposal. Blue: the reverse." if self.editor.shows_disagreement else ""
+        )
+
+
+def strip_framing(width: int, height: int) -> QTransform:
+    """A margin repeats the strip's ends, so that the seam can be painted across."""
+    across, down = width / (_COLUMNS + 24), (height - 8) / _ROWS
+    return (
+        QTransform().translate(width / 2, height / 2).scale(across, down).translate(0.5 - _COLUMNS / 2, 0.5 - _ROWS / 2)
+    )
+
+
+class UnwrapView(Canvas):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self.setMinimumHeight(70)
+
+    def surface(self) -> Surface | None:
+        preview = self.editor.preview
+        return Surface(preview.draft.annotation.ring) if preview and preview.strip is not None else None
+
+    def framing(self) -> QTransform:
+        return strip_framing(self.width(), self.height())
+
+    def draw(self, painter: QPainter, preview: Preview) -> None:
+        assert preview.strip is not None
+        for left in _COPIES:
+            self.draw_pixels(painter, preview.strip, preview.strip_overlay, left)
+        to_screen = self.to_screen()
+        for row, colour in ((-0.5, PUPIL_COLOUR), (_ROWS - 0.5, LIMBUS_COLOUR)):
+            ends = (to_screen.map(QPointF(x - 0.5, row)) for x in (0, _COLUMNS))
+            painter.fillRect(QRectF(*ends).adjusted(0, -1, 0, 1), QColor(*colour))
+        self.draw_guides(painter, preview, Surface(preview.draft.annotation.ring), _COPIES)
+
+    def message(self) -> str:
+        return "" if self.surface() or not self.editor.session.shown else "The unwrap appears once there are circles."

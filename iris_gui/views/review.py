@@ -1,0 +1,62 @@
+"""The page on which frames are reviewed: all the panels of one open collection."""
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from iris_gui.dialogs.pair import show_pair
+from iris_gui.editor import Editor
+from iris_gui.navigation import Navigator
+from iris_gui.session import Session
+from iris_gui.tools import CIRCLES
+from iris_gui.views.clusters import ClusterPanel
+from iris_gui.views.details import Details
+from iris_gui.views.eye import EyeView, UnwrapView
+from iris_gui.views.filmstrip import Filmstrip
+from iris_gui.views.matrix import MatrixPanel
+from iris_gui.views.sequences import SequenceList
+from iris_gui.widgets import column, label, panel, row
+
+_ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+
+
+class ReviewPage(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self.editor, self.navigator = session, Editor(session, CIRCLES), Navigator(session)
+        self.eye, self.unwrap, self.clusters = EyeView(self.editor), UnwrapView(self.editor), ClusterPanel(session)
+        self.sequences, self.filmstrip = SequenceList(session, self.navigator), Filmstrip(session)
+        self.matrix, self.details = MatrixPanel(session), Details(session)
+        self.title, self._place, self._hint = label(bold=True), label(muted=True), label(muted=True)
+        for text in (self.title, self._hint):
+            text.setMinimumWidth(1)  # a long text must not widen the window
+        self.clusters.setVisible(session.collection.method.clustering is not None)
+        self._splitters: dict[str, QSplitter] = {}
+
+        pictures = self._split("pictures", _DOWN, {self.eye: 420, self.unwrap: 115})
+        centre = panel(column(row(self.title, None, self._place), pictures, self.clusters, self._hint))
+        side = self._split("side", _DOWN, {self.matrix: 340, self.details: 250})
+        work = panel(column(self._split("work", _ACROSS, {centre: 720, side: 340}), self.filmstrip))
+        self.setLayout(column(self._split("page", _ACROSS, {self.sequences: 280, work: 1060})))
+        self.setContentsMargins(6, 6, 6, 2)
+        self.setFocusProxy(self.eye)
+        session.moved.connect(self._name_frame)
+        self.editor.picked.connect(lambda: self._hint.setText(self.editor.tool.hint))
+        self.matrix.pair_opened.connect(lambda first, second: show_pair(self, session, first, second))
+
+    def _split(self, name: str, orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
+        splitter = self._splitters[name] = QSplitter(orientation, childrenCollapsible=False, handleWidth=6)
+        splitter.setSizePolicy(splitter.sizePolicy().Policy.Expanding, splitter.sizePolicy().Policy.Expanding)
+        for widget in sizes:
+            splitter.addWidget(widget)
+        splitter.setSizes([10 * size for size in sizes.values()])  # too large for any screen, so they are shares
+        if state := QSettings().value(f"layout/{name}"):
+            splitter.restoreState(state)
+        return splitter
+
+    def remember_layout(self) -> None:
+        for name, splitter in self._splitters.items():
+            QSettings().setValue(f"layout/{name}", splitter.saveState())
+
+    def _name_frame(self) -> None:
+        self.title.setText(self.session.frame.image)
+        self._place.setText(f"frame {self.session.index + 1} of {len(self.session.sequence.frames)}")

@@ -1,0 +1,142 @@
+"""The list of sequences, with their progress."""
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+
+from iris_core.errors import UserError
+from iris_core.overview import FILTERS, ORDERS
+from iris_gui import theme
+from iris_gui.navigation import Navigator
+from iris_gui.session import Session
+from iris_gui.widgets import NO_PARENT, Index, Table, choice, column, label
+
+_COLUMNS = (
+    ("Sequence", "The frames of one eye"),
+    ("Done", "Frames accepted or rejected"),
+    ("Doubt", "How likely its most doubtful unreviewed proposal is to need correcting"),
+    ("Q", "The chosen frame's quality"),
+    ("!", "Frames with a problem"),
+)
+
+
+class SequenceList(QWidget):
+    """Rows keep their places while work goes on. They are filtered and sorted again when asked, or analysis ends."""
+
+    def __init__(self, session: Session, navigator: Navigator) -> None:
+        super().__init__()
+        self._session, self._navigator = session, navigator
+        self.search = QLineEdit(placeholderText="Filter by name", clearButtonEnabled=True)
+        self.search.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.filter, self.table, self._count = choice(FILTERS), Table(), label(muted=True)
+        self._model = _Sequences(session, self)
+        self.table.setModel(self._model)
+        self.table.setItemDelegate(_Cell(session, self))
+        self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        header = self.table.horizontalHeader()
+        header.setMinimumSectionSize(24)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        for section, widest in enumerate(("000/000", "Doubt", "100", "00"), 1):
+            header.resizeSection(section, self.fontMetrics().horizontalAdvance(widest) + (22 if section == 2 else 8))
+        header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorShown(True)
+        self.setLayout(column(self.search, self.filter, self.table, self._count))
+        for signal in (
+            self.search.textChanged,
+            self.filter.activated,
+            header.sortIndicatorChanged,
+            session.reanalysing,
+        ):
+            signal.connect(self._relist)
+        session.analysis.ended.connect(self._relist)
+        session.moved.connect(self._follow)
+        session.worked.connect(self.table.viewport().update)
+        self.table.clicked.connect(self._go)
+        self._count.setText(f"{len(session.listing):,} sequences")
+
+    def _relist(self) -> None:
+        session, header = self._session, self.table.horizontalHeader()
+        order, descending = (
+            list(ORDERS)[header.sortIndicatorSection()],
+            header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder,
+        )
+        listing = session.overview.listing(self.search.text(), self.filter.currentText(), order, descending=descending)
+        if listing == session.listing:
+            return
+        self._model.beginResetModel()
+        session.listing = listing
+        self._model.endResetModel()
+        total = len(session.overview.sequences)
+        self._count.setText(
+            f"{len(listing):,} of {total:,} sequences" if listing else "No sequence matches the filter."
+        )
+        self._follow()
+
+    def _follow(self) -> None:
+        if self._session.sequence in self._session.listing:
+            self.table.setCurrentIndex(self._model.index(self._session.listing.index(self._session.sequence), 0))
+        else:
+            self.table.clearSelection()
+
+    def _go(self, index: QModelIndex) -> None:
+        sequence = self._session.listing[index.row()]
+        try:
+            self._navigator.enter(sequence)
+        except UserError:  # it has no choice yet, and going there brings one
+            self._session.go(sequence.frames[0].image)
+
+
+class _Sequences(QAbstractTableModel):
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._session = session
+
+    def rowCount(self, parent: Index = NO_PARENT) -> int:
+        return len(self._session.listing)
+
+    def columnCount(self, parent: Index = NO_PARENT) -> int:
+        return len(_COLUMNS)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
+        if role != Qt.ItemDataRole.DisplayRole:
+            return None
+        sequence = self._session.listing[index.row()]
+        summary = self._session.overview.summary(sequence)
+        return (
+            sequence.name,
+            f"{summary.reviewed}/{summary.frames}",
+            "" if summary.doubt is None else f"{summary.doubt:.0%}",
+            "" if summary.quality is None else f"{summary.quality:.0f}",
+            str(summary.problems or ""),
+        )[index.column()]
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> str | None:
+        part = {Qt.ItemDataRole.DisplayRole.value: 0, Qt.ItemDataRole.ToolTipRole.value: 1}.get(role)
+        return None if part is None or orientation == Qt.Orientation.Vertical else _COLUMNS[section][part]
+
+
+class _Cell(QStyledItemDelegate):
+    """Asks the model once a cell, where the default delegate asks seven times."""
+
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._session = session
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        box, palette, section = option.rect, option.palette, index.column()
+        selected = option.state & QStyle.StateFlag.State_Selected
+        if selected:
+            painter.fillRect(box, palette.highlight())
+        if section == 1:
+            summary = self._session.overview.summary(self._session.listing[index.row()])
+            painter.fillRect(
+                box.x(), box.bottom() - 3, box.width() * summary.reviewed // summary.frames, 3, QColor(theme.GREEN)
+            )
+        painter.setPen((palette.highlightedText() if selected else palette.text()).color())
+        if section:
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, index.data())
+        else:
+            name = option.fontMetrics.elidedText(index.data(), Qt.TextElideMode.ElideLeft, box.width() - 6)
+            painter.drawText(box.adjusted(4, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, name)
