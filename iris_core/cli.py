@@ -100,7 +100,7 @@ def _import(collection: Collection, options: argparse.Namespace, progress: Progr
 def _settings(options: argparse.Namespace, collection: Collection) -> dict[str, Any]:
     """What the flags change. The project's own settings hold for the rest."""
     flags = {name: value for name, value in vars(options).items() if value is not None}
-    settings = {name: flags[name] for name in ("strategy", "pattern") if name in flags}
+    settings: dict[str, Any] = {name: flags[name] for name in ("strategy", "pattern") if name in flags}
     settings |= {name: str(flags[name].absolute()) for name in ("distances_file", "quality_file") if name in flags}
     if "group_size" in flags and options.run is _export:
         settings["group_size"] = options.group_size

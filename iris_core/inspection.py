@@ -36,7 +36,7 @@ def compare_pair(collection: Collection, first: Frame, second: Frame) -> Pair:
     (code, mask), (other_code, other_mask) = one.unpacked(), (np.roll(bits, -shift, -1) for bits in other.unpacked())
     valid = mask & other_mask
     share = (((code ^ other_code) & valid).sum(0) / np.maximum(valid.sum(0), 1))[..., None]
-    cells = np.where(valid.any(0)[..., None], 235 * (1 - share) + np.array(MISSED_COLOUR) * share, 60).astype(np.uint8)
+    cells = np.where(valid.sum(0)[..., None], 235 * (1 - share) + np.array(MISSED_COLOUR) * share, 60).astype(np.uint8)
     return Pair(
         distance,
         shift * 360 / ANGLES,

@@ -58,12 +58,12 @@ def palette(opacity: float) -> Bytes:
 
 def coloured(shaded: Bytes, look: Look) -> Bytes:
     """Premultiplied RGBA."""
-    words = palette(1.0 if look.outline_only else look.opacity).view(np.uint32).ravel().take(shaded)
+    words: Bytes = palette(1.0 if look.outline_only else look.opacity).view(np.uint32).ravel().take(shaded)
     if look.outline_only and words.size:
         around = np.pad(words, 1, "edge")
         same = (words == around[:-2, 1:-1]) & (words == around[2:, 1:-1]) & (words == around[1:-1, :-2])
         words[same & (words == around[1:-1, 2:])] = 0
-    return words.view(np.uint8).reshape(*shaded.shape, 4)
+    return words.view(np.uint8).reshape((*shaded.shape, 4))
 
 
 def toned(pixels: Bytes, look: Look) -> Bytes:

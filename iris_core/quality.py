@@ -107,7 +107,7 @@ def measure(grey: Bytes, flags: Bytes, ring: Ring) -> Measures:
 
     across = max(0.12 * limbus.r, 4) * np.linspace(-1, 1, 33)
     profiles, rim_marks = sampled(*around_pupil(1 + across / pupil.r))
-    open_rays = _is_clear(rim_marks).all(0)
+    open_rays = np.asarray(_is_clear(rim_marks).all(0))
     shares = cv2.calcHist([grey], [0], None, [256], [0, 256]).ravel() / grey.size
     side_margin = min(limbus.x + 0.5, width - 0.5 - limbus.x) - limbus.r
     top_margin = min(limbus.y + 0.5, height - 0.5 - limbus.y) - limbus.r

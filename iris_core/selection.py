@@ -29,7 +29,7 @@ def neighbour_count(templates: int) -> int:
 
 def nearest_neighbours(distances: Floats, index: int, among: Ints) -> Ints:
     others = among[among != index]
-    return others[np.argsort(distances[index, others], kind="stable")[: neighbour_count(len(among))]]
+    return np.asarray(others[np.argsort(distances[index, others], kind="stable")[: neighbour_count(len(among))]])
 
 
 def neighbour_scores(distances: Floats, h: int | None = None) -> Floats:

@@ -44,7 +44,7 @@ def judge(
     enrolled = np.array([found.template is not None for found in analyses])
     quality = np.array([entrant.quality for entrant in entrants])
     # Of identical pictures, the one that counts is the one a person would want to.
-    preference = np.lexsort(([not e.accepted for e in entrants], [not e.pinned for e in entrants], ~enrolled, rejected))
+    preference = np.lexsort((*np.array([(not e.accepted, not e.pinned) for e in entrants]).T, ~enrolled, rejected))
     original = screening.originals(analyses, preference)
     is_copy = original != np.arange(len(entrants))
     peers = enrolled & ~is_copy & ~rejected

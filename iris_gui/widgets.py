@@ -63,14 +63,17 @@ def button(text: str, clicked: Callable[[], object]) -> QPushButton:
 
 def choice(options: Mapping[str, str] | Iterable[str]) -> QComboBox:
     """From values and their titles, or from values alone."""
-    box = QComboBox(focusPolicy=Qt.FocusPolicy.NoFocus)
+    box = QComboBox()
+    box.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     for value in options:
         box.addItem(options[value] if isinstance(options, Mapping) else value, value)
     return box
 
 
 def spin(low: int, high: int, value: int, prefix: str = "") -> QSpinBox:
-    return QSpinBox(minimum=low, maximum=high, value=value, prefix=prefix, keyboardTracking=False)
+    box = QSpinBox(minimum=low, maximum=high, value=value, prefix=prefix)
+    box.setKeyboardTracking(False)
+    return box
 
 
 def row(*parts: QWidget | QLayout | None) -> QBoxLayout:

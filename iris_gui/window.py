@@ -110,7 +110,7 @@ class Window(QMainWindow):
         self.setWindowTitle(f"{page.session.collection.folder.name} – Iris GUI" if page else "Iris GUI")
         self.welcome.show_recent(list(recent_folders()))
         self._pages.setCurrentWidget(page or self.welcome)
-        (page or self.welcome).setFocus()
+        self._end_typing()
         self.status.follow(page)
         self.menus.refresh()
 
@@ -120,8 +120,12 @@ class Window(QMainWindow):
             self.evaluation.opened.connect(self._open_images)
             self._pages.addWidget(self.evaluation)
         self._pages.setCurrentWidget(self.evaluation if shown else self.page)
-        self._pages.currentWidget().setFocus()
+        self._end_typing()
         self.menus.refresh()
+
+    def _end_typing(self) -> None:
+        if page := self._pages.currentWidget():
+            page.setFocus()
 
     def _open_images(self, images: list[str]) -> None:
         self.session.go(images[0])
@@ -145,7 +149,7 @@ class Window(QMainWindow):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _ENDS_TYPING:
-            self._pages.currentWidget().setFocus()
+            self._end_typing()
         self._hold(event, held=True)
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:

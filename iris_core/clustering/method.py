@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -47,7 +47,7 @@ class Clustering:
 
     @staticmethod
     def from_options(options: Mapping[str, Any]) -> "Clustering":
-        return Clustering(**{name: tuple(value) if name == "weights" else value for name, value in options.items()})
+        return replace(Clustering(**options), weights=tuple(options.get("weights", Clustering.weights)))
 
     @property
     def name(self) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 
 from iris_core.arrays import Bytes
 from iris_core.dataset import iso_records, tiff, video
@@ -75,7 +75,7 @@ def _check_header(source: Path | io.BytesIO) -> None:
             check_size((header.height, header.width))
     except Image.DecompressionBombError as error:
         raise too_large() from error
-    except (Image.UnidentifiedImageError, ValueError) as error:
+    except (UnidentifiedImageError, ValueError) as error:
         raise UserError("not an image, or its header is damaged") from error
 
 

@@ -61,7 +61,7 @@ class _Reader:
         seekable = timed and self._container.format.name.startswith(("mov", "matroska"))
         intra = timed and self._container.format.name == "avi" and not self._stream.codec_context.has_b_frames
         ordered = sorted(packets) if seekable or intra else []
-        self._times = [time for time, _ in ordered]
+        self._times: list[Any] = [time for time, _ in ordered]
         self._keyframes = [0, *(number for number, (_, key) in enumerate(ordered) if key)]
         self._next = self.count
 
@@ -74,7 +74,7 @@ class _Reader:
             raise UserError("no video in this file")
         self._stream = self._container.streams.video[0]
         check_size((self._stream.height, self._stream.width))
-        self._frames = self._container.decode(self._stream)
+        self._frames: Iterator[Any] = self._container.decode(self._stream)
 
     def read(self, number: int) -> Bytes:
         keyframe = self._keyframes[bisect_right(self._keyframes, number) - 1]
@@ -93,4 +93,4 @@ class _Reader:
                 break
         if self._next != number + 1:
             raise UserError("damaged video frame")
-        return np.rot90(frame.to_ndarray(format="bgr24"), frame.rotation // 90)
+        return np.asarray(np.rot90(frame.to_ndarray(format="bgr24"), frame.rotation // 90))

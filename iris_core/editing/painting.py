@@ -73,7 +73,7 @@ class Draft:
         """Switch a region of the unwrap, such as a cluster, between iris and occlusion."""
         assert self.annotation.ring
         covered = rewrap(region.view(np.uint8), self.annotation.ring, self.annotation.size) > 0
-        occluded = 2 * np.count_nonzero(self.annotation.occlusion_mask() & covered) > np.count_nonzero(covered)
+        occluded = bool(2 * (self.annotation.occlusion_mask() & covered).sum() > covered.sum())
         return self.mark(
             whole_box(self.annotation.size), covered, Ink(ANY_OCCLUDER if occluded else Label.OTHER, occluded)
         )

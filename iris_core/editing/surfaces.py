@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -29,10 +30,7 @@ class Surface:
         points = np.array(corners, float)
         if self.ring is None:
             return points
-        lines = (
-            np.linspace(a, b, 2 + min(int(math.dist(a, b) / 3), 1000))[1:]
-            for a, b in zip(points, points[1:], strict=False)
-        )
+        lines = (np.linspace(a, b, 2 + min(int(math.dist(a, b) / 3), 1000))[1:] for a, b in pairwise(points))
         return np.stack(self.ring.from_strip(*np.vstack([points[:1], *lines]).T), 1)
 
     def shown(self, points: Floats) -> Floats:

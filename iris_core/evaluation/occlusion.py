@@ -102,7 +102,8 @@ def add_masks(
     if frames:
         frames.sort(key=lambda row: row[-1])
         items += [
-            "E1 is the share of iris called occluded, E2 the share of occlusion called iris, and Q the share of the ring classed correctly.",
+            "E1 is the share of iris called occluded, E2 the share of occlusion called iris, "
+            "and Q the share of the ring classed correctly.",
             Table(
                 "masks",
                 "Masks against the truth",

@@ -64,4 +64,5 @@ def _page(report: Report, contents: dict[str, bytes]) -> bytes:
         return "data:image/png;base64," + base64.b64encode(encode_image(item.pixels[..., ::-1])).decode()
 
     source = (files("iris_core.evaluation") / "report.html.jinja").read_text("utf-8")
-    return jinja2.Template(source, autoescape=True).render(report=report, address=address, cell_text=cell_text).encode()
+    page: str = jinja2.Template(source, autoescape=True).render(report=report, address=address, cell_text=cell_text)
+    return page.encode()

@@ -83,7 +83,7 @@ class FrameExport:
         return read_picture(self.folder, self.frame).grey
 
     def _strip_mask(self, ring: Ring) -> Bytes:
-        return unwrap_flags(self.analysis.annotation.flags() & int(self.occluders), ring, outside=1) == 0
+        return np.asarray(unwrap_flags(self.analysis.annotation.flags() & int(self.occluders), ring, outside=1) == 0)
 
     def _copy(self) -> bytes:
         """The source file itself; for one page of a file, its pixels without loss."""

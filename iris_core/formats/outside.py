@@ -43,8 +43,8 @@ class Outside:
 
 def _read_distances(path: Path, images: Collection[str]) -> tuple[dict[str, int], Floats]:
     try:
-        with np.lib.npyio.NpzFile(path) as archive:
-            if sum(member.file_size for member in archive.zip.infolist()) > _MAX_NPZ_BYTES:
+        with zipfile.ZipFile(path) as members, np.load(path) as archive:
+            if sum(member.file_size for member in members.infolist()) > _MAX_NPZ_BYTES:
                 raise UserError(f"{path.name} unpacks to more than the limit of {_MAX_NPZ_BYTES >> 30} GB.")
             names, distances = archive["images"].astype(str).ravel().tolist(), archive["distances"].astype(np.float32)
     except (OSError, KeyError, ValueError, zipfile.BadZipFile) as error:

@@ -31,11 +31,11 @@ def pair_names(names: Iterable[str], images: Iterable[str]) -> Pairing:
     pairing = Pairing()
     claims: dict[str, list[tuple[int, str]]] = defaultdict(list)
     for name, keys in endings.items():
-        key = next((key for key in keys if key in by_ending), None)
+        key = next((key for key in keys if key in by_ending), ())
         found = by_ending[key] if key else []
         if key and len(found) > 1:
             found = _narrowed(name, found, len(key))
-        if key is None or (uses[key] > 1 and key != keys[0] and all(key != _endings(image)[0] for image in found)):
+        if not key or (uses[key] > 1 and key != keys[0] and all(key != _endings(image)[0] for image in found)):
             pairing.unmatched.append(name)  # the folders differ, and the rest of the path is not its own
         elif len(found) > 1:
             pairing.ambiguous[name] = f"could be {found[0]} or {found[1]}"
@@ -66,9 +66,8 @@ def rows_by_image(rows: list[Row], images: Iterable[str]) -> dict[str, Row]:
 
 
 def _parts(name: str) -> list[str]:
-    return [part for part in re.split(r"[/\\]", unicodedata.normalize("NFC", name)) if part not in ("", ".", "..")] or [
-        ""
-    ]
+    parts = re.split(r"[/\\]", unicodedata.normalize("NFC", name))
+    return [part for part in parts if part not in ("", ".", "..")] or [""]
 
 
 def _endings(name: str) -> list[_Key]:
@@ -89,5 +88,5 @@ def _narrowed(name: str, images: list[str], depth: int) -> list[str]:
         lambda own: own[-1].casefold() == file.casefold(),
         lambda own: own[-1] in (file, bare),
     ):
-        images = [image for image in images if fits(_parts(image))] or images  # type: ignore[no-untyped-call]
+        images = [image for image in images if fits(_parts(image))] or images
     return images

@@ -112,7 +112,7 @@ def _settle(grey: Bytes, guess: Boundary) -> Sighting | None:
 
 def _disc(crop: Crop, output: int) -> tuple[Boundary, float] | None:
     """The boundary of one of the network's discs, and its uncertainty in pixels."""
-    count, parts, stats, centres = cv2.connectedComponentsWithStats((crop.logits[output] > 0).view(np.uint8))
+    count, _, stats, centres = cv2.connectedComponentsWithStats((crop.logits[output] > 0).view(np.uint8))
     if count < 2:
         return None
     largest = 1 + int(stats[1:, cv2.CC_STAT_AREA].argmax())

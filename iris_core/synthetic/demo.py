@@ -16,7 +16,7 @@ DEMO_EYES, DEMO_FRAMES = 6, 10
 def ordinary_shot(eye: int, frame: int, scale: float = 1.0) -> Shot:
     """A good picture of an eye. At `scale` 1 it is 640×480."""
     own, rng = np.random.default_rng([eye, 2]), np.random.default_rng([eye, 3, frame])
-    glints = ((*own.normal(0, 0.1, 2), 0.04), (*own.normal((0.45, 0.3), 0.08), 0.05))
+    glints = ((own.normal(0, 0.1), own.normal(0, 0.1), 0.04), (own.normal(0.45, 0.08), own.normal(0.3, 0.08), 0.05))
     x, y = rng.normal((320, 250), (18, 10)) * scale
     return Shot(
         size=(round(480 * scale), round(640 * scale)),

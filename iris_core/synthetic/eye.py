@@ -52,10 +52,8 @@ class Eye:
         self._seed = seed
         rng = np.random.default_rng([seed, 0])
         self._stroma = iris_texture(rng)
-        self._skin = sum(
-            weight * smooth_noise(rng, cells, (384, 384))
-            for weight, cells in ((0.04, (7, 7)), (0.014, (40, 24)), (0.012, (190, 120)))
-        )
+        grains = ((0.04, (7, 7)), (0.014, (40, 24)), (0.012, (190, 120)))
+        self._skin = np.sum([weight * smooth_noise(rng, cells, (384, 384)) for weight, cells in grains], axis=0)
         self._half_width = rng.uniform(1.95, 2.45)
         self._rise, self._drop = rng.uniform(0.85, 1.3), rng.uniform(0.62, 0.9)
         self._lean = rng.uniform(-0.18, 0.18)

@@ -32,7 +32,7 @@ def iris_texture(rng: Generator) -> Floats:
         return np.asarray(np.exp(-(((depth - centre) / width) ** 2)))
 
     x, y = np.meshgrid(np.arange(size[1], dtype=np.float32), np.arange(size[0], dtype=np.float32))
-    fibres = 0.6 * noise(4, 260) + 0.6 * noise(6, 120)
+    fibres: Floats = 0.6 * noise(4, 260) + 0.6 * noise(6, 120)
     fibres = cv2.remap(fibres, x + 1.6 * noise(7, 40), y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
     collarette = rng.uniform(0.25, 0.4) + 0.045 * noise(1, 34)
     crypts = np.clip((noise(8, 70) + 0.35 * noise(20, 150) - rng.uniform(0.9, 1.5)) * 2.2, 0, 1)

@@ -45,7 +45,10 @@ class ImportDialog(Form):
         protected = len(plan.protected(session.collection))
         self.replaces = QCheckBox(f"Replace a person's work on {protected:,} frames")
         self.replaces.setEnabled(protected > 0)
-        summary = f"{len(paired):,} images are paired. {len(plan.ambiguous):,} files are ambiguous, and {len(plan.skipped):,} fit no image."
+        summary = (
+            f"{len(paired):,} images are paired. "
+            f"{len(plan.ambiguous):,} files are ambiguous, and {len(plan.skipped):,} fit no image."
+        )
         self.fields.addRow(label(summary, bold=True))
         self.fields.addRow(row(self._table, self.picture))
         self.fields.addRow("Masks", self.polarity)

@@ -47,15 +47,13 @@ class ClusterPanel(QWidget):
         self.picture, self.map = StripPicture(), choice(["Clusters"])
         self.picture.setToolTip("Click a cluster to switch it between iris and occlusion.")
         self.picture.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.algorithm, self.distance = choice(DISTANCES), choice(DISTANCES["k-medoids"])
+        self.algorithm, self.distance = choice(list(DISTANCES)), choice(DISTANCES["k-medoids"])
         self.algorithm.setCurrentText(start.algorithm)
         self.distance.setCurrentText(start.distance)
         self.k, self._seed = spin(2, MAX_CLUSTERS, start.k, "k = "), spin(0, 9999, start.seed)
-        self._weights = [
-            QDoubleSpinBox(maximum=10, singleStep=0.25, value=weight, keyboardTracking=False)
-            for weight in start.weights
-        ]
-        self.proposes = QCheckBox("Propose", toolTip="Make every proposal by this clustering, in place of the network")
+        self._weights = [QDoubleSpinBox(maximum=10, singleStep=0.25, value=weight) for weight in start.weights]
+        self.proposes = QCheckBox("Propose")
+        self.proposes.setToolTip("Make every proposal by this clustering, in place of the network")
         self.proposes.setChecked(session.collection.method.clustering is not None)
         self.setLayout(
             column(
@@ -65,8 +63,11 @@ class ClusterPanel(QWidget):
         )
         for signal in (self.algorithm.activated, self.distance.activated, self.proposes.clicked):
             signal.connect(self._apply)
-        for number in (self.k, self._seed, *self._weights):
+        for number in (self.k, self._seed):
             number.valueChanged.connect(self._apply)
+        for weight in self._weights:
+            weight.setKeyboardTracking(False)
+            weight.valueChanged.connect(self._apply)
         self.map.activated.connect(self._draw)
         self.picture.clicked.connect(self._switch)
         session.loaded.connect(self._compute)
@@ -80,7 +81,8 @@ class ClusterPanel(QWidget):
         holder, menu = QWidgetAction(self), QMenu(self)
         holder.setDefaultWidget(panel(form, 8))
         menu.addAction(holder)
-        opener = QPushButton("Weights", toolTip="Each feature's weight; 0 leaves it out")
+        opener = QPushButton("Weights")
+        opener.setToolTip("Each feature's weight; 0 leaves it out")
         opener.setMenu(menu)
         return opener
 

@@ -24,7 +24,9 @@ class Details(QScrollArea):
         self.note = QLineEdit(placeholderText="Note on this frame", readOnly=session.collection.store.read_only)
         self.note.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._values = {name: label() for name in SCALES}
-        grid = QGridLayout(verticalSpacing=1, horizontalSpacing=14)
+        grid = QGridLayout()
+        grid.setVerticalSpacing(1)
+        grid.setHorizontalSpacing(14)
         grid.setColumnStretch(0, 1)
         for line, (name, scale) in enumerate(SCALES.items()):
             advice = label(scale.recommended, muted=True)

@@ -143,9 +143,10 @@ class _Section(QScrollArea):
         return table
 
     def _overlay(self, item: report.Overlay) -> QToolButton:
-        opener = QToolButton(
-            text=item.title, icon=QIcon(as_pixmap(item.pixels)), iconSize=QSize(260, 260), autoRaise=True
-        )
+        opener = QToolButton(autoRaise=True)
+        opener.setText(item.title)
+        opener.setIcon(QIcon(as_pixmap(item.pixels)))
+        opener.setIconSize(QSize(260, 260))
         opener.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
         opener.clicked.connect(lambda: self._open([item.image]))
         return opener

@@ -28,7 +28,7 @@ class SequenceList(QWidget):
         self._session, self._navigator = session, navigator
         self.search = QLineEdit(placeholderText="Filter by name", clearButtonEnabled=True)
         self.search.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.filter, self.table, self._count = choice(FILTERS), Table(), label(muted=True)
+        self.filter, self.table, self._count = choice(list(FILTERS)), Table(), label(muted=True)
         self._model = _Sequences(session, self)
         self.table.setModel(self._model)
         self.table.setItemDelegate(_Cell(session, self))

@@ -20,10 +20,8 @@ class WelcomePage(QWidget):
         drop = label("You can also drop a folder here. Your images are never changed.", muted=True)
         for line in (*lines, drop):
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.recent, self._heading = (
-            QListWidget(textElideMode=Qt.TextElideMode.ElideLeft),
-            label("Recent folders", bold=True),
-        )
+        self.recent, self._heading = QListWidget(), label("Recent folders", bold=True)
+        self.recent.setTextElideMode(Qt.TextElideMode.ElideLeft)
         self.recent.setMaximumHeight(170)
         self.recent.itemClicked.connect(lambda item: open_folder(item.text()))
         buttons = row(None, button("Open a folder…", browse), button("Try the demo", open_demo), None)
