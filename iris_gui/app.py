@@ -1,10 +1,13 @@
 """The `iris-gui` command."""
 
 import argparse
-import logging
 import os
 import sys
+import time
+import traceback
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from types import TracebackType
@@ -50,7 +53,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser.exit(1, f"iris-gui: Qt cannot be loaded ({error}). {_INSTALL}\n")
 
     window = start()
-    _report_errors(window)
+    sys.excepthook = partial(report_error, window)
     if options.demo:
         window.opener.open_demo(options.project)
     elif options.folder:
@@ -93,23 +96,21 @@ def start() -> "Window":
     return window
 
 
-def _report_errors(window: "Window") -> None:
+def report_error(
+    window: "Window", kind: type[BaseException], error: BaseException, trace: TracebackType | None
+) -> None:
     from PySide6.QtWidgets import QApplication
 
     from iris_gui.widgets import ask
 
-    def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        if kind is KeyboardInterrupt:
-            window.close()
-            return
-        sys.__excepthook__(kind, error, trace)
-        log = platformdirs.user_log_path("iris-gui", appauthor=False, ensure_exists=True) / "errors.log"
-        logging.basicConfig(filename=log, format="%(asctime)s %(message)s")
-        logging.error("Unexpected error", exc_info=(kind, error, trace))
-        if QApplication.activeModalWidget() is None:  # an error in painting would open one box after another
-            ask(
-                window,
-                f"Something went wrong: {kind.__name__}: {error}\n\nYour work is kept. The details are in {log}.",
-            )
-
-    sys.excepthook = report
+    if kind is KeyboardInterrupt:
+        window.close()
+        return
+    sys.__excepthook__(kind, error, trace)
+    log = platformdirs.user_log_path("iris-gui", appauthor=False) / "errors.log"
+    with suppress(OSError):  # the error may well be a full disk
+        log.parent.mkdir(parents=True, exist_ok=True)
+        with log.open("a", encoding="utf-8") as file:
+            print(time.asctime(), *traceback.format_exception(error), file=file)
+    if QApplication.activeModalWidget() is None:  # an error in painting would open one box after another
+        ask(window, f"Something went wrong: {kind.__name__}: {error}\n\nYour work is kept. The details are in {log}.")

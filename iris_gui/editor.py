@@ -49,7 +49,8 @@ class Editor(QObject):
     def __init__(self, session: Session, tool: "Tool") -> None:
         super().__init__(session)
         self.session, self.tool = session, tool
-        self.label, self.size, self.snaps = Label.LID, 12, True
+        self.label, self.snaps = Label.LID, True
+        self._sizes = {"fine": 12, "wide": 40}
         self.part: Part = "limbus"  # the circle that keys move
         self.look = Look()
         self.hides_overlay = self.pans = self.shows_disagreement = False
@@ -65,11 +66,18 @@ class Editor(QObject):
     def annotation(self) -> Annotation:
         return self.session.require_shown().annotation
 
+    @property
+    def size(self) -> int:
+        return self._sizes[self.tool.tip or "fine"]
+
+    @size.setter
+    def size(self, size: int) -> None:
+        self._sizes[self.tool.tip or "fine"] = min(max(size, 1), MAX_BRUSH)
+
     def pick(self, **options: Any) -> None:
         self._abandon()
         for name, value in options.items():
             setattr(self, name, value)
-        self.size = min(max(self.size, 1), MAX_BRUSH)
         self.picked.emit()
         self.changed.emit()
 

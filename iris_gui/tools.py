@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Literal
 
 from iris_core.editing import circles, lids
 from iris_core.editing.painting import Ink
@@ -24,7 +25,7 @@ class Tool:
     icon: str
     hint: str
     gesture: Callable[[Editor, Preview, Pointer], Gesture]
-    has_size: bool = False
+    tip: Literal["fine", "wide"] | None = None  # tools with the same tip share a size
     uses_class: bool = False
 
 
@@ -165,7 +166,7 @@ CIRCLES = Tool(
     _circles,
 )
 BRUSH = Tool(
-    "Brush", "B", "brush", "Paint the picked class. The right button erases it.", _paint, has_size=True, uses_class=True
+    "Brush", "B", "brush", "Paint the picked class. The right button erases it.", _paint, tip="fine", uses_class=True
 )
 TOOLS = (
     CIRCLES,
@@ -183,7 +184,7 @@ TOOLS = (
         "eraser",
         "Rub out every class.",
         _brush(lambda *_: Ink(ANY_OCCLUDER | Label.EXTRA_IRIS, erase=True)),
-        has_size=True,
+        tip="fine",
     ),
     Tool(
         "Class eraser",
@@ -191,7 +192,7 @@ TOOLS = (
         "eraser-variant",
         "Rub out the picked class only.",
         _brush(lambda editor, _: Ink(editor.label, erase=True)),
-        has_size=True,
+        tip="fine",
         uses_class=True,
     ),
     Tool(
@@ -200,7 +201,7 @@ TOOLS = (
         "grass",
         "Sweep over lashes: only dark pixels are taken.",
         _brush(lambda _, press: Ink(Label.LASH, press.erases, not press.erases)),
-        has_size=True,
+        tip="wide",
     ),
     Tool(
         "Glint brush",
@@ -208,7 +209,7 @@ TOOLS = (
         "flare",
         "Sweep over glints: only bright pixels are taken.",
         _brush(lambda _, press: Ink(Label.GLINT, press.erases, not press.erases)),
-        has_size=True,
+        tip="wide",
     ),
     Tool(
         "Polygon or lasso",

@@ -25,13 +25,15 @@ class Form(QDialog):
         buttons = QDialogButtonBox(
             QDialogButtonBox.StandardButton.Cancel if verb else QDialogButtonBox.StandardButton.Close
         )
-        if verb:
-            buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         layout = column(self.fields, self.error, buttons)
         layout.setContentsMargins(14, 14, 14, 14)
         self.setLayout(layout)
+        if verb:
+            buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+        for button in buttons.buttons():
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # typing goes to the first field; Enter and Esc still work
 
     def accept(self) -> None:
         try:

@@ -97,7 +97,7 @@ class Canvas(QWidget):
         lines = [] if editor.hides_overlay else lids.outlines(annotation)
         lines += [] if editor.guide is None else [editor.guide]
         dots: list[Point] = [*editor.marks, *([] if editor.hides_overlay else lids.handles(annotation))]
-        if editor.cursor and editor.tool.has_size:
+        if editor.cursor and editor.tool.tip:
             lines.append(Boundary(*editor.cursor, editor.size / 2).rim(32))
         if editor.cursor and not self.underMouse():
             dots.append(editor.cursor)

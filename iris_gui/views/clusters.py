@@ -52,7 +52,7 @@ class ClusterPanel(QWidget):
         self.distance.setCurrentText(start.distance)
         self.k, self._seed = spin(2, MAX_CLUSTERS, start.k, "k = "), spin(0, 9999, start.seed)
         self._weights = [QDoubleSpinBox(maximum=10, singleStep=0.25, value=weight) for weight in start.weights]
-        self.proposes = QCheckBox("Propose")
+        self.proposes = QCheckBox("Use for proposals")
         self.proposes.setToolTip("Make every proposal by this clustering, in place of the network")
         self.proposes.setChecked(session.collection.method.clustering is not None)
         self.setLayout(

@@ -36,6 +36,7 @@ class MatrixPanel(QWidget):
         self._cells = pg.ImageItem()
         axes.addItem(self._cells)
         axes.invertY()
+        axes.setContentsMargins(0, 8, 0, 0)  # room for the colour bar's top label
         axes.setAspectLocked()
         self._bar = pg.ColorBarItem((0, 0.5), 10, pg.colormap.get("cividis"), interactive=False, colorMapMenu=False)
         self._bar.setImageItem(self._cells, insert_in=axes)

@@ -34,5 +34,5 @@ class Plot(QWidget):
 
 
 def frame_ticks(numbers: list[int]) -> list[list[tuple[int, str]]]:
-    """At most ten, for frames that stand in this order."""
-    return [[(place + 1, str(numbers[place] + 1)) for place in range(0, len(numbers), -(-len(numbers) // 10))]]
+    """At most seven, for frames that stand in this order."""
+    return [[(place + 1, str(numbers[place] + 1)) for place in range(0, len(numbers), -(-len(numbers) // 7))]]

@@ -33,10 +33,9 @@ class ReviewPage(QWidget):
         self._splitters: dict[str, QSplitter] = {}
 
         pictures = self._split("pictures", _DOWN, {self.eye: 420, self.unwrap: 115})
-        centre = panel(column(row(self.title, None, self._place), pictures, self.clusters, self._hint))
-        side = self._split("side", _DOWN, {self.matrix: 340, self.details: 250})
-        work = panel(column(self._split("work", _ACROSS, {centre: 720, side: 340}), self.filmstrip))
-        self.setLayout(column(self._split("page", _ACROSS, {self.sequences: 280, work: 1060})))
+        centre = panel(column(row(self.title, None, self._place), pictures, self.clusters, self._hint, self.filmstrip))
+        side = self._split("side", _DOWN, {self.matrix: 420, self.details: 240})
+        self.setLayout(column(self._split("page", _ACROSS, {self.sequences: 270, centre: 710, side: 360})))
         self.setContentsMargins(6, 6, 6, 2)
         self.setFocusProxy(self.eye)
         session.moved.connect(self._name_frame)
