@@ -55,7 +55,9 @@ def main() -> None:
     pools = {s: examples.load(options.work, s) for s in SHARES if (options.work / f"{s}.examples").exists()}
     if name == "detail":
         pools = {s: [e for e in pool if e.ring] for s, pool in pools.items() if s != "empty"}
-    shares = np.array([SHARES[s] for s in pools])
+        # Only large rendered eyes show, with exact truth, how a furrow differs from a lash.
+        pools["rendered"] = [e for e in pools["rendered"] if e.ring.limbus.r > 60]
+    shares = np.array([0.45 if (name, s) == ("detail", "rendered") else SHARES[s] for s in pools])
     network = build(name).to(memory_format=torch.channels_last)
     optimiser = torch.optim.AdamW(network.parameters(), options.rate, weight_decay=0.02, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, options.rate, options.steps, pct_start=0.06)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from iris_core.annotation import LID_REACH
-from iris_core.arrays import Box, Bytes, Floats
+from iris_core.arrays import Bools, Box, Bytes, Floats
 from iris_core.geometry import Ring, pixel_grid, unwrap
 from iris_core.labels import Label
 from iris_core.segmentation.circles import FOREIGN, OPENING, THICKET, Crop
@@ -42,7 +42,7 @@ class Evidence:
 def gather_evidence(grey: Bytes, ring: Ring, crop: Crop) -> Evidence:
     box = ring.limbus.box(grey.shape, LID_REACH)
     reach = ring.limbus.reach(*pixel_grid(box))
-    lid = -crop.over(OPENING, box)
+    lid, thicket = -crop.over(OPENING, box), crop.over(THICKET, box)
     open_iris = crop.at(OPENING, *ring.strip_maps((8, 64))) > 0
     samples = unwrap(grey, ring, (8, 64))
     iris_grey = float(np.median(samples[open_iris] if open_iris.any() else samples))
@@ -60,4 +60,14 @@ def gather_evidence(grey: Bytes, ring: Ring, crop: Crop) -> Evidence:
         logits = run_network("detail", detail_channels(view, iris_grey))
         lash[opening], glint[opening] = (cv2.resize(plane, (width, height)) for plane in logits)
         lash[reach > 1.03] = glint[reach > 1.03] = _ABSENT
-    return Evidence(box, reach, iris_grey, lid, crop.over(THICKET, box), crop.over(FOREIGN, box), lash, glint)
+        _drop_rootless(lash[opening], (np.maximum(lid, thicket)[opening] > -1) | (reach[opening] > 1), ring.limbus.r)
+    return Evidence(box, reach, iris_grey, lid, thicket, crop.over(FOREIGN, box), lash, glint)
+
+
+def _drop_rootless(lash: Floats, roots: Bools, radius: float) -> None:
+    """A lash grows from a lid, or comes in over the limbus. A dark line that does neither is a furrow or a crypt."""
+    gap = 1 + 2 * max(1, round(radius / 50))
+    count, parts = cv2.connectedComponents(cv2.dilate((lash > 0).view(np.uint8), np.ones((gap, gap), np.uint8)))
+    rootless = np.ones(count, bool)
+    rootless[0] = rootless[parts[roots]] = False
+    lash[rootless.take(parts)] = _ABSENT

@@ -1,0 +1,116 @@
+import subprocess
+import sys
+from importlib.resources import files
+
+import cv2
+import numpy as np
+import pytest
+
+from iris_core import analyse, distance
+from iris_core.geometry import Boundary, Ring
+from iris_core.labels import Label
+from iris_core.quality import measure
+from iris_core.synthetic.eye import Eye, Shot
+from tests.eyes import iou, render
+
+HARD = {
+    "ordinary": {},
+    "dark and vignetted": {"exposure": 0.3, "vignette": 1.5},
+    "blurred": {"blur": 3},
+    "half closed": {"openness": 0.62},
+    "off axis": {"gaze": (0.7, 0.15)},
+    "partly out of frame": {"centre": (45, 150)},
+    "radius 30": {"radius": 30},
+    "radius 400": {"radius": 400, "size": (1200, 1600), "centre": (800, 600), "blur": 2},
+    "colour": {"colour": True},
+    "large reflections": {"glints": ((0.5, 0.3, 0.2), (-0.5, 0.2, 0.12))},
+}
+
+
+@pytest.mark.parametrize("case", HARD)
+def test_finds_the_iris(case):
+    eye = render(31, **HARD[case])
+    found = analyse(np.atleast_3d(eye.pixels)[..., 0]).annotation
+    assert found.ring.pupil.separation(eye.ring.pupil) < 0.05 * eye.ring.limbus.r
+    assert found.ring.limbus.separation(eye.ring.limbus) < 0.12 * eye.ring.limbus.r
+    assert iou(found.iris_mask(), eye.visible_iris) > 0.8
+
+
+def test_interlacing():
+    eye = render(31)
+    combed = eye.pixels.copy()
+    combed[::2] = np.roll(combed[::2], 3, 1)
+    assert iou(analyse(combed).annotation.iris_mask(), eye.visible_iris) > 0.88
+
+
+@pytest.mark.parametrize(
+    "picture",
+    [
+        lambda: render(31, openness=0).pixels,
+        lambda: render(32, openness=0).pixels,
+        lambda: np.zeros((480, 640), np.uint8),
+        lambda: np.zeros((1, 1), np.uint8),
+        lambda: np.full((3, 5000), 200, np.uint8),
+        lambda: np.random.default_rng(0).integers(0, 256, (240, 320), np.uint8),
+        lambda: cv2.putText(np.full((240, 320), 220, np.uint8), "Do 08", (20, 150), 0, 3, 0, 6),
+    ],
+)
+def test_no_eye_gets_no_circles(picture):
+    found = analyse(picture())
+    assert (found.annotation.ring, found.template) == (None, None)
+    assert "no iris" in found.failure
+
+
+def test_one_pixel_lash_is_masked_and_furrows_are_not():
+    eye = render(23, scale=1, lash_density=0)
+    x, y, r = (round(value) for value in (eye.ring.limbus.x, eye.ring.limbus.y, eye.ring.limbus.r))
+    lash = cv2.line(np.zeros_like(eye.pixels), (x + 45, y - r), (x + 70, y + 10), 1) > 0
+    flags = analyse(np.where(lash, eye.pixels // 3, eye.pixels)).annotation.flags()
+    assert (flags[lash & eye.visible_iris] > 0).mean() > 0.9
+    assert (flags[y + 15 :][eye.visible_iris[y + 15 :]] & int(Label.LASH) > 0).mean() < 0.005
+    assert (flags[(eye.flags == Label.GLINT) & eye.ring.mask(flags.shape)] & int(Label.GLINT) > 0).mean() > 0.9
+
+
+@pytest.mark.parametrize("change", [{"rotation": 0.3}, {"dilation": 0.55}, {"radius": 90}, {"exposure": 0.5}])
+def test_one_eye_matches_itself_and_no_other(change):
+    first, same, other = (analyse(eye.pixels).template for eye in (render(1), render(1, 1, **change), render(2)))
+    assert distance(first, same) < 0.3 < 0.4 < distance(first, other)
+
+
+def test_measures_follow_their_formulas():
+    ring = Ring(Boundary(103, 104, 20), Boundary(100, 100, 80))
+    grey = np.full((200, 204), 200, np.uint8)
+    cv2.circle(grey, (100, 100), 80, 100, -1)
+    cv2.circle(grey, (103, 104), 20, 20, -1)
+    flags = np.zeros_like(grey)
+    flags[:60] = Label.LID
+    found, inside = measure(grey, flags, ring), ring.mask(grey.shape)
+    shares = np.unique(grey, return_counts=True)[1] / grey.size
+    assert found.usable_area == pytest.approx(100 * inside[60:].sum() / inside.sum(), abs=1)
+    assert found.iris_sclera_contrast == pytest.approx(100 * 100 / 260)
+    assert found.iris_pupil_contrast == pytest.approx(100 * 2 / 2.75)
+    assert found.grey_utilisation == pytest.approx(-(shares * np.log2(shares)).sum(), abs=1e-4)
+    assert (found.dilation, found.concentricity) == pytest.approx((25, 93.75))
+    assert found.margin == pytest.approx(100 * 20.5 / 48)
+    assert found.pupil_circularity > 98
+
+
+def test_quality_falls_with_blur_and_with_occlusion():
+    good, blurred, covered = (analyse(render(1, **c).pixels).quality for c in ({}, {"blur": 3}, {"openness": 0.6}))
+    assert max(blurred, covered) < 0.8 * good
+
+
+def test_renderer_is_seeded():
+    shot = Shot((90, 120), (60, 45), 20)
+    assert np.array_equal(Eye(1).render(shot).pixels, Eye(1).render(shot).pixels)
+    assert not np.array_equal(Eye(1).render(shot).pixels, Eye(2).render(shot).pixels)
+
+
+def test_weights_are_small_and_the_backend_loads_no_qt():
+    assert sum(len(file.read_bytes()) for file in (files("iris_core.segmentation") / "weights").iterdir()) < 3e6
+    script = (
+        "import iris_core, pkgutil, sys\n"
+        "for module in pkgutil.walk_packages(iris_core.__path__, 'iris_core.'): __import__(module.name)\n"
+        "print({'PySide6', 'pyqtgraph', 'torch'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
