@@ -61,7 +61,7 @@ def test_other_writers_files(tmp_path, name, mode):
 def test_exif_rotation(tmp_path, suffix, orientation, turns):
     exif = Image.Exif()
     exif[0x0112] = orientation
-    Image.fromarray(np.rot90(GREY, turns)).save(tmp_path / f"a.{suffix}", exif=exif, lossless=True)
+    Image.fromarray(np.rot90(GREY, turns)).save(tmp_path / f"a.{suffix}", exif=exif, lossless=True, quality=95)
     assert cv2.absdiff(read_grey(tmp_path / f"a.{suffix}"), GREY).mean() < 2
 
 

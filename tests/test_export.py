@@ -21,7 +21,8 @@ def contents(out):
 def test_command_writes_masks_choices_and_a_row_for_every_image(folder, tmp_path):
     (folder / "c/7.png").write_bytes(b"broken")
     save(folder / "c/8.png", render(2, openness=0).pixels)
-    assert main(["export", str(folder), str(out := tmp_path / "out")]) == 0
+    out = tmp_path / "out"
+    assert main(["export", str(folder), str(out)]) == 0
     rows = rows_of(out)
     row, eye = rows["b/2.png"], render(1, 1)
     assert (row["mask"], row["width"], row["height"], row["eye"]) == ("masks/b/2.png.png", "384", "288", "b")

@@ -69,7 +69,8 @@ def test_our_exports_come_back(collection, tmp_path, source):
         {"a/1.ini": "[iris]\nexist=true\ncenter_x=191\ncenter_y=151\nradius=60\n[pupil]\nexist=true\ncenter_x=190.5\n"
          "center_y=150\nshort_radius=19\nlong_radius=21\nrad_phi=0\n"},
         {"a/1.inner.txt": "170.5 150\n210.5 150\n190.5 130\n190.5 170", "a/1.outer.txt": "131 151\n251 151\n191 91"},
-        {"a/1_para.txt": "4\n3\n210.5 150 0 190.5 130 1.6 170.5 150 3.1 190.5 170 4.7\n251 151 0 191 91 1.6 131 151 3.1"},
+        {"a/1_para.txt": "4\n3\n210.5 150 0 190.5 130 1.6 170.5 150 3.1 190.5 170 4.7\n"
+ "251 151 0 191 91 1.6 131 151 3.1"},
     ],
 )  # fmt: skip
 def test_circles(collection, tmp_path, files):

@@ -28,11 +28,15 @@ class Photo:
     def path(self) -> Path:
         return self.folder / "images" / self.image
 
+    @property
+    def truth_path(self) -> Path:
+        return (self.folder / "truth" / self.image).with_suffix(".png")
+
     def grey(self) -> Bytes:
         return cv2.imread(str(self.path), cv2.IMREAD_GRAYSCALE)
 
     def truth(self) -> Bools:
-        return cv2.imread(str((self.folder / "truth" / self.image).with_suffix(".png")), cv2.IMREAD_GRAYSCALE) > 127
+        return cv2.imread(str(self.truth_path), cv2.IMREAD_GRAYSCALE) > 127
 
 
 def photos(folder: Path, *, held_out: bool) -> list[Photo]:

@@ -31,8 +31,11 @@ def labelled(grey: Bytes, ring: Ring) -> Example:
     opening, thicket = (
         probability(1.5 * np.mean([crop.over(output, box) for crop in crops], 0)) for output in (OPENING, THICKET)
     )
-    known = limbus.reach(*pixel_grid(box)) < 1.05
-    return Example(grey, ring, stack_planes(opening, known, opening * (1 - thicket), known))
+    x, y = pixel_grid(box)
+    known = limbus.reach(x, y) < 1.05
+    # The first round misses many upper lashes, and must not teach that to the second.
+    clear = opening * (1 - thicket)
+    return Example(grey, ring, stack_planes(opening, known, clear, known & ((y > ring.pupil.y) | (clear < 0.3))))
 
 
 def main(data: Path, work: Path) -> None:

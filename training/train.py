@@ -18,7 +18,7 @@ from training.networks import build
 
 WEIGHTS = Path(__file__).parents[1] / "iris_core/segmentation/weights"
 SAMPLERS = {"locator": augment.locator_sample, "shape": augment.shape_sample, "detail": augment.detail_sample}
-SHARES = {"interval": 0.3, "iitd": 0.26, "mmu1": 0.17, "lamp": 0.2, "rendered": 0.13, "empty": 0.03}
+SHARES = {"interval": 0.3, "iitd": 0.26, "mmu1": 0.22, "lamp": 0.17, "rendered": 0.13, "empty": 0.03}
 BATCH = 12
 
 
@@ -27,7 +27,7 @@ def loss_of(name: str, logits: Tensor, targets: Tensor, known: Tensor) -> Tensor
         # The fourth target is "between the lids and clear of lashes"; the fourth output is lashes alone.
         clear = torch.sigmoid(logits[:, 2]) * torch.sigmoid(-logits[:, 3])
         logits = torch.cat([logits[:, :3], torch.logit(clear[:, None], 1e-6), logits[:, 4:]], 1)
-    weights = {"shape": [2, 1.5, 1.5, 1, 0.5], "locator": [1, 1], "detail": [1, 1]}[name]
+    weights = {"shape": [2, 2, 1.5, 1.5, 0.5], "locator": [1, 1], "detail": [1, 1]}[name]
     known = known * torch.tensor(weights)[:, None, None]
     entropy = functional.binary_cross_entropy_with_logits(logits, targets, known)
     if name != "locator":

@@ -101,8 +101,10 @@ class MatrixPanel(QWidget):
         self._winner.setPath(bands)
         self._neighbours.setData([x + 1 for x, _ in view.neighbours], [y + 1 for _, y in view.neighbours])
         self._quality.setOpts(x=list(range(1, count + 1)), height=view.quality / 100)
-        self._dots.setData(list(range(1, count + 1)), view.score_heights, size=6 if count < 100 else 3)
-        self._stars.setData([place + 1 for place in view.winners], view.score_heights[view.winners])
+        for marks, places in ((self._dots, range(count)), (self._stars, view.winners)):
+            scored = [place for place in places if not math.isnan(view.score_heights[place])]
+            marks.setData([place + 1 for place in scored], view.score_heights[scored])
+        self._dots.setSize(6 if count < 100 else 3)
         self.scores.axes.getAxis("left").setTicks([[(height, f"{score:.2f}") for height, score in view.score_ticks]])
         if before is None or before.order != view.order:
             for axis in (
