@@ -67,7 +67,7 @@ SCALES = {
 }
 
 _RAYS = np.linspace(0, 2 * np.pi, 96, endpoint=False)
-_HALF_SHARP = 0.004  # the Laplacian-of-Gaussian response, in log grey, that scores 50
+_HALF_SHARP = 0.011  # the Laplacian-of-Gaussian response, in log grey, that scores 50
 
 
 def measure(grey: Bytes, flags: Bytes, ring: Ring) -> Measures:

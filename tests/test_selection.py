@@ -5,7 +5,7 @@ import pytest
 
 from iris_core import Collection
 from iris_core.editing import review
-from iris_core.matching.distance import MAX_SHIFT, MIN_BITS, distance_matrix
+from iris_core.matching.distance import MAX_SHIFT, MIN_BITS, SHIFT_COSTS, distance_matrix
 from iris_core.matching.encoding import WORDS, Template
 from iris_core.selection import STRATEGIES, choose, groups_of, neighbour_count, neighbour_scores
 from tests.eyes import paint, render, save
@@ -33,7 +33,7 @@ def test_packed_distance_equals_a_direct_one():
         (code, mask), (other, other_mask) = first.unpacked(), np.roll(second.unpacked(), shift, -1)
         valid = mask & other_mask
         chance = max(MIN_BITS - valid.sum(), 0)
-        return (((code ^ other) & valid).sum() + chance / 2) / (valid.sum() + chance)
+        return (((code ^ other) & valid).sum() + chance / 2) / (valid.sum() + chance) + SHIFT_COSTS[MAX_SHIFT + shift]
 
     matrix = distance_matrix([*templates, None])
     for i, j in zip(*np.triu_indices(4, 1), strict=True):

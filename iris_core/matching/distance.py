@@ -10,7 +10,9 @@ from iris_core.matching.encoding import ANGLES, WORDS, Template
 from iris_core.progress import Progress, silently
 
 _BLOCK = 64
-MAX_SHIFT = 7  # angles each way: 19.7°
+MAX_SHIFT = 16  # angles each way: 45°
+# Each further shift is one more chance for two different eyes to agree, so an unlikely one must earn its place.
+SHIFT_COSTS = 0.003 * np.clip(np.abs(np.arange(-MAX_SHIFT, MAX_SHIFT + 1)) - 2, 0, 8)
 MIN_BITS = 1600  # fewer common bits agree by chance, so the shortfall counts as coin tosses
 
 
@@ -29,7 +31,7 @@ def _compare(probes: Ints, gallery: Ints, *, upper_only: bool = False) -> tuple[
 
     distances = np.zeros((len(probes), len(gallery)), np.float32)
     shifts = np.zeros(distances.shape, np.int8)
-    compare_all(probes, gallery, WORDS // ANGLES, MAX_SHIFT, MIN_BITS, upper_only, distances, shifts)
+    compare_all(probes, gallery, WORDS // ANGLES, SHIFT_COSTS, MIN_BITS, upper_only, distances, shifts)
     return distances, shifts
 
 

@@ -40,7 +40,7 @@ def _row_pooling() -> Floats:
     """Gaussian weights that turn the unwrap's rows into the code's."""
     pitch = _DEEPEST * STRIP_SIZE[0] / ROWS
     centres = (np.arange(ROWS)[:, None] + 0.5) * pitch + 0.5
-    weights = np.exp(-0.5 * ((np.arange(STRIP_SIZE[0]) - centres) / (0.8 * pitch)) ** 2)
+    weights = np.exp(-0.5 * ((np.arange(STRIP_SIZE[0]) - centres) / (0.65 * pitch)) ** 2)
     return np.asarray(weights / weights.sum(1, keepdims=True), np.float32)
 
 

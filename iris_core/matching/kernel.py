@@ -16,10 +16,10 @@ def _popcount(typing_context: Any, word: Any) -> Any:
 
 @njit(nogil=True, cache=True)  # type: ignore[untyped-decorator]
 def compare_all(
-    probes: Ints, gallery: Ints, step: int, max_shift: int, min_bits: int, upper_only: bool, out: Floats, shifts: Ints
+    probes: Ints, gallery: Ints, step: int, costs: Floats, min_bits: int, upper_only: bool, out: Floats, shifts: Ints
 ) -> None:
-    words = probes.shape[2]
-    turned = np.empty((2 * max_shift + 1, 2, words), np.uint64)
+    words, max_shift = probes.shape[2], len(costs) // 2
+    turned = np.empty((len(costs), 2, words), np.uint64)
     for row in range(len(probes)):
         for turn in range(len(turned)):
             for word in range(words):
@@ -34,7 +34,7 @@ def compare_all(
                     valid += _popcount(both)
                     differing += _popcount((turned[turn, 0, word] ^ gallery[column, 0, word]) & both)
                 counted = max(valid, min_bits)
-                share = (differing + 0.5 * (counted - valid)) / counted
+                share = (differing + 0.5 * (counted - valid)) / counted + costs[turn]
                 if share < best:
                     best, best_turn = share, turn
             out[row, column], shifts[row, column] = best, best_turn - max_shift

@@ -158,6 +158,8 @@ def _sharpened_pupil(grey: Bytes, sighting: Sighting) -> Boundary:
     clear = probability(np.minimum(crop.at(OPENING, x[None], y[None]), -crop.at(THICKET, x[None], y[None])))[0]
     weights = np.minimum(strength / max(float(np.median(strength)), 0.02), 1) ** 2 * clear
     rim_x, rim_y = pupil.points(angles)
-    return fit_boundary_robustly(
+    fit = fit_boundary_robustly(
         np.r_[x, rim_x], np.r_[y, rim_y], np.r_[weights, np.full(len(angles), 0.1)], 0.012 * crop.guess.r, 1e-3
     )
+    # People draw the pupil a little outside its steepest edge, where the iris's texture begins.
+    return fit.moved(0, 0, 0.003 * sighting.ring.limbus.r)
