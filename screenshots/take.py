@@ -23,7 +23,7 @@ def take(user: User, folder: Path) -> None:
     if not theme.is_dark():
         user.press("Ctrl+T")
     user.open(folder).finish_analysis()
-    user.press("Ctrl+Return", "Down", "Return", "Return", "Down", "H")
+    user.press("Ctrl+Return", "Down", "Return", "Return", "Down", "H", "Z")
     save(user, "review")
 
     user.click_cell(0, 1, twice=True)
@@ -34,13 +34,14 @@ def take(user: User, folder: Path) -> None:
     user.wait(lambda: user.page.clusters.maps)
     save(user, "clustering")
 
-    user.press("Ctrl+K", "Ctrl+T", "Z", "L")
+    user.press("Ctrl+K", "Ctrl+T", "L")
     user.drag(Eye(2).render(ordinary_shot(2, user.session.index)).upper_lid)
     save(user, "editing")
 
     user.press("Ctrl+R")
     user.push("Run")
     user.wait(lambda: user.window.evaluation.report)
+    user.window.evaluation.tabs.setCurrentIndex(3)
     save(user, "evaluate")
 
 

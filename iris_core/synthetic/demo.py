@@ -50,7 +50,7 @@ def _write_frame(job: tuple[Path, int, int]) -> None:
     path, eye, frame = job
     shot = ordinary_shot(eye, frame)
     faults = {3: replace(shot, blur=4.0), 6: replace(shot, openness=0.42 if eye % 3 else 0.0)}
-    stranger = (eye, frame) == (2, 8)
+    stranger = (eye, frame) == (2, 6)
     pixels = Eye(eye + 100 * stranger).render(faults.get((frame - eye % 3) % DEMO_FRAMES, shot)).pixels
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_suffix(".part")

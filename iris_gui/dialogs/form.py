@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 
 from iris_core.errors import UserError
@@ -33,6 +34,7 @@ class Form(QDialog):
         if verb:
             buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
         for button in buttons.buttons():
+            button.setIcon(QIcon())  # the style's own are dark in both themes
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # typing goes to the first field; Enter and Esc still work
 
     def accept(self) -> None:

@@ -20,7 +20,7 @@ def show_pair(parent: QWidget, session: Session, first: str, second: str) -> Non
 
     def show(pair: Pair) -> None:
         summary.setText(
-            f"Distance {pair.distance:.3f} over {pair.compared_bits:,} bits, the second turned {-pair.degrees:+.1f}°"
+            f"Distance {pair.distance:.3f} over {pair.compared_bits:,} bits, the second turned {-pair.degrees:+z.1f}°"
         )
         for image, pixels in ((first, pair.first), (second, pair.second)):
             dialog.fields.addRow(row(label(image), None, button("Go there", partial(go, image))))

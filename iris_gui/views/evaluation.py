@@ -15,7 +15,7 @@ from iris_core.formats.masks import POLARITIES
 from iris_core.overlay import SERIES_COLOURS
 from iris_gui.dialogs.export import Occluders
 from iris_gui.session import Session
-from iris_gui.views.plots import Plot
+from iris_gui.views.plots import Plot, log_labels
 from iris_gui.widgets import Table, as_pixmap, button, choice, column, label, panel, path_row, pick_path, row, spin
 
 
@@ -160,8 +160,9 @@ def _plot(chart: report.Chart) -> Plot:
     plot.axes.showGrid(True, True, 0.15)
     for side in ("left", "bottom"):
         plot.axes.getAxis(side).enableAutoSIPrefix(False)
+        plot.axes.getAxis(side).logTickStrings = log_labels
     legend = pg.LegendItem(verticalSpacing=-6)
-    plot.axes.layout.addItem(legend, 2, 3)
+    plot.axes.layout.addItem(legend, 2, 3, Qt.AlignmentFlag.AlignTop)
     for number, line in enumerate(chart.series):
         lap, colour = divmod(number, len(SERIES_COLOURS))
         pen = pg.mkPen(SERIES_COLOURS[colour], width=2, style=Qt.PenStyle.DashLine if lap else Qt.PenStyle.SolidLine)
@@ -169,4 +170,5 @@ def _plot(chart: report.Chart) -> Plot:
             {"symbol": "o", "symbolSize": 5, "symbolPen": None, "symbolBrush": pen.color()} if len(line.x) < 30 else {}
         )
         legend.addItem(plot.axes.plot(line.x, line.y, pen=pen, antialias=True, **dots), line.label.replace("<", "&lt;"))
+    legend.setMaximumHeight(22 * len(chart.series) + 10)
     return plot
