@@ -28,7 +28,7 @@ def interlaced(eye: RenderedEye) -> RenderedEye:
 
 def covered(eye: RenderedEye, cover: Bytes, grey: int, label: Label) -> RenderedEye:
     share = cv2.GaussianBlur(cover, (0, 0), 1.2) / 255
-    pixels = (eye.pixels + (grey - eye.pixels.astype(float)) * share[..., None]).astype(np.uint8)
+    pixels = (eye.pixels + (grey - eye.pixels.astype(float)) * share).astype(np.uint8)
     return replace(eye, pixels=pixels, flags=eye.flags | (cover > 0) * np.uint8(label))
 
 
@@ -69,7 +69,7 @@ def main() -> None:
             ious.append(score_mask(found.iris_mask(), eye.visible_iris, found.ring_mask()).iou)
         gross = sum(iou < GROSS_IOU for iou in ious)
         print(f"{name}: mean IoU {np.mean(ious):.3f}; {gross} of {len(ious)} under {GROSS_IOU}")
-    invented = sum(analyse(shot(seed, openness=0).pixels[..., 0]).annotation.ring is not None for seed in EYES)
+    invented = sum(analyse(shot(seed, openness=0).pixels).annotation.ring is not None for seed in EYES)
     print(f"closed: {invented} of {len(EYES)} get circles")
 
 

@@ -77,7 +77,7 @@ def toned(pixels: Bytes, look: Look) -> Bytes:
 def figure(grey: Bytes, annotation: Annotation) -> Bytes:
     """The picture with its mask and circles, as RGB."""
     layer = palette(Look().opacity)[annotation.flags() * annotation.ring_mask()]
-    picture = (grey[..., None] * (1 - layer[..., 3:] / np.float32(255)) + layer[..., :3]).astype(np.uint8)
+    picture: Bytes = (grey[..., None] * (1 - layer[..., 3:] / np.float32(255)) + layer[..., :3]).astype(np.uint8)
     if ring := annotation.ring:
         for boundary, colour in ((ring.pupil, PUPIL_COLOUR), (ring.limbus, LIMBUS_COLOUR)):
             outline = np.rint(16 * boundary.rim()).astype(np.int32)

@@ -67,7 +67,7 @@ SCALES = {
 }
 
 _RAYS = np.linspace(0, 2 * np.pi, 96, endpoint=False)
-_HALF_SHARP = 0.011  # the Laplacian-of-Gaussian response, in log grey, that scores 50
+_HALF_SHARP = 0.005  # the Laplacian-of-Gaussian response, in log grey, that scores 50
 
 
 def measure(grey: Bytes, flags: Bytes, ring: Ring) -> Measures:
@@ -148,7 +148,8 @@ def _sharpness(strip: Bytes, clear: Bools) -> float:
     """Measured on the unwrap's log grey, so that neither the iris's size nor the exposure changes it."""
     response = cv2.Laplacian(cv2.GaussianBlur(np.log(strip + np.float32(10)), (0, 0), 1.2), cv2.CV_32F)
     inner = cv2.erode(clear.view(np.uint8), np.ones((5, 5), np.uint8))[4:-3] > 0
-    power = float(np.mean(response[4:-3][inner] ** 2)) if inner.any() else 0.0
+    # The median, because the halo of a blurred glint is strong and is no texture.
+    power = float(np.median(response[4:-3][inner] ** 2)) if inner.any() else 0.0
     return 100 * power**2 / (power**2 + _HALF_SHARP**4)
 
 

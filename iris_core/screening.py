@@ -43,8 +43,8 @@ def find_problems(analyses: Sequence[Analysis], distances: Floats, peers: Bools)
 
 def _strangers(distances: Floats, peers: Bools, clean: Bools) -> list[tuple[int, str]]:
     """Clean frames that no chain of matches links to the sequence's main eye."""
-    members = np.flatnonzero(peers & clean)
-    if len(members) < 2:
+    members = np.flatnonzero(peers)
+    if clean[members].sum() < 2:
         return []
     linked = distances[np.ix_(members, members)] < SAME_EYE
     np.fill_diagonal(linked, True)
@@ -55,9 +55,13 @@ def _strangers(distances: Floats, peers: Bools, clean: Bools) -> list[tuple[int,
             eyes[reached] = start
             reached = np.flatnonzero(linked[reached].any(0) & (eyes < 0))
     sizes = np.bincount(eyes)
-    main = sizes.argmax() if sizes.max() > 1 else -1
+    # Frames with a fault vote for their eye, but cannot make a main eye by themselves.
+    votes = sizes * (np.bincount(eyes, clean[members]) > 0)
+    main = votes.argmax() if votes.max() > 1 else -1
     return [
-        (int(i), TWO_EYES if sizes[eye] > 1 else FOREIGN) for i, eye in zip(members, eyes, strict=True) if eye != main
+        (int(i), TWO_EYES if sizes[eye] > 1 else FOREIGN)
+        for i, eye in zip(members, eyes, strict=True)
+        if eye != main and clean[i]
     ]
 
 

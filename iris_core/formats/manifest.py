@@ -1,5 +1,6 @@
 """A table that says which eye each image shows."""
 
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -26,5 +27,5 @@ def read_manifest(path: Path, images: Iterable[str]) -> dict[str, str]:
             raise UserError(f"{row.where} does not say whose eye it is. Add a subject column, or a unique eye name.")
         if parts:
             name = "_".join(parts)
-            eyes[image] = spellings.setdefault(name.casefold(), name)
+            eyes[image] = spellings.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
     return eyes

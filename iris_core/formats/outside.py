@@ -71,7 +71,9 @@ def _read_quality(path: Path, images: Collection[str]) -> dict[str, float]:
     rows = rows_by_image(table, images)
     _require_all(path, rows, images)
     scores = {image: score for image, row in rows.items() if (score := row.number("quality")) is not None}
-    low, high = min(scores.values(), default=0), max(scores.values(), default=0)
+    if not scores:
+        raise UserError(f"The quality column of {path.name} holds no numbers.")
+    low, high = min(scores.values()), max(scores.values())
     if low >= 0 and 10 < high <= 100:
         return scores
     return {image: 100 * (score - low) / ((high - low) or 1) for image, score in scores.items()}

@@ -67,7 +67,8 @@ def gather_evidence(grey: Bytes, ring: Ring, crop: Crop) -> Evidence:
 def _drop_rootless(lash: Floats, roots: Bools, radius: float) -> None:
     """A lash grows from a lid, or comes in over the limbus. A dark line that does neither is a furrow or a crypt."""
     gap = 1 + 2 * max(1, round(radius / 50))
-    count, parts = cv2.connectedComponents(cv2.dilate((lash > 0).view(np.uint8), np.ones((gap, gap), np.uint8)))
+    count, labels = cv2.connectedComponents(cv2.dilate((lash > 0).view(np.uint8), np.ones((gap, gap), np.uint8)))
+    parts = np.asarray(labels, np.int32)
     rootless = np.ones(count, bool)
     rootless[0] = rootless[parts[roots]] = False
     lash[rootless.take(parts)] = _ABSENT
