@@ -37,6 +37,8 @@ def apply_theme() -> None:
     if QApplication.style().name() != "fusion":
         QApplication.setStyle("fusion")
     QApplication.setPalette(palette)
+    palette.setColor(_Role.Base, ("#ffffff", "#4d535d")[dark])  # or an empty box vanishes in the dark
+    QApplication.setPalette(palette, "QCheckBox")
 
 
 def icon(name: str, colour: str = "") -> QIcon:

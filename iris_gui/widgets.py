@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QImage, QPalette, QPixmap
+from PySide6.QtGui import QIcon, QImage, QPalette, QPixmap
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -112,6 +112,7 @@ def ask(parent: QWidget, text: str, answers: Mapping[str, Callable[[], object]] 
     for title, answer in answers.items():
         box.addButton(title, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda _=False, answer=answer: answer())
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel if answers else QMessageBox.StandardButton.Ok))
+    box.defaultButton().setIcon(QIcon())
     box.open()
 
 
@@ -164,3 +165,4 @@ class Table(QTableView):
         self.setModel(Rows(header, rows, self))
         self.resizeColumnsToContents()
         self.horizontalHeader().setStretchLastSection(True)
+        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)

@@ -129,7 +129,8 @@ def _det(name: str, counts: dict[str, Counts]) -> Item:
     for label, own in counts.items():
         false_match, false_non_match, _ = own.curve
         shown = (false_match > 0) & (false_non_match > 1e-12)
-        series.append(Series(label, 100 * false_match[shown], 100 * false_non_match[shown]))
+        name_shown = label if shown.any() else f"{label} (no overlap)"
+        series.append(Series(name_shown, 100 * false_match[shown], 100 * false_non_match[shown]))
     if not any(len(line.x) > 1 for line in series):
         return "There is no DET curve to draw: genuine and impostor distances do not overlap."
     return Chart(

@@ -42,7 +42,8 @@ class Details(QScrollArea):
     def _refresh(self) -> None:
         session = self._session
         work, verdict = session.collection.work(session.frame), session.verdict
-        parts = [session.collection.review(session.frame).capitalize() + ", edited" * work.edited]
+        review = session.collection.review(session.frame)
+        parts = ["Edited" if work.edited and review == "proposed" else review.capitalize()]
         if verdict:
             numbers = (
                 ("quality", verdict.quality, ".0f"),

@@ -1,6 +1,6 @@
 """The eye with its circles, and its unwrap."""
 
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, QSettings
 from PySide6.QtGui import QColor, QPainter, QTransform
 
 from iris_core.editing.preview import Preview
@@ -18,13 +18,14 @@ class EyeView(Canvas):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self.setMinimumSize(320, 200)
-        self.follows_iris = False
+        self.follows_iris = bool(QSettings().value("layout/follows_iris", False, bool))
         self._framed = QRectF(0, 0, 1, 1)
         self._image = ""
         editor.session.loaded.connect(self._frame_new_picture)
 
     def follow_iris(self, follows: bool) -> None:
         self.follows_iris, self._image = follows, ""
+        QSettings().setValue("layout/follows_iris", follows)
         self._frame_new_picture()
         self.reframe()
 

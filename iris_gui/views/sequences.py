@@ -52,7 +52,7 @@ class SequenceList(QWidget):
         session.moved.connect(self._follow)
         session.worked.connect(self.table.viewport().update)
         self.table.clicked.connect(self._go)
-        self._count.setText(f"{len(session.listing):,} sequences")
+        self._count.setText(f"{len(session.listing):,} sequence{'s' * (len(session.listing) != 1)}")
 
     def _relist(self) -> None:
         session, header = self._session, self.table.horizontalHeader()
