@@ -88,7 +88,7 @@ def painting(source: Path, work: Path) -> None:
         with new_project(work) as (user, new):
             user.open(folder, new).finish_analysis()
             user.press("4")
-            moves, ends = zip(*(stroke(user, angle) for angle in np.linspace(0, 6, 20)), strict=True)
+            moves, ends = zip(*(stroke(user, angle) for angle in np.linspace(0, 6, 60)), strict=True)
         print(f"{size[0]}×{size[1]}, brush move: {spread(np.ravel(moves))}; stroke to matrix: {spread(ends)}")
         run_peer("napari", work, next(folder.rglob("*.jpg")))
 

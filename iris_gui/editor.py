@@ -60,6 +60,7 @@ class Editor(QObject):
         self.marks: list[Point] = []  # and the points that it has set
         self._gesture: Gesture | None = None
         self._origin = Surface()
+        self._drawn: Annotation | None = None  # an edit that the preview shows already
         session.loaded.connect(self.reset)
 
     @property
@@ -89,7 +90,11 @@ class Editor(QObject):
         """Drop the gesture under way, and draw the frame as it is stored."""
         session = self.session
         self._gesture, self.guide, self.marks = None, None, []
-        if shown := session.shown:
+        drawn, self._drawn = self._drawn, None
+        shown = session.shown
+        if shown and self.preview and shown.annotation is drawn and not self.shows_disagreement:
+            self.preview.draft.annotation = shown.annotation
+        elif shown:
             compares = self.shows_disagreement and not session.blind
             against = session.collection.proposal(shown.frame).annotation if compares else None
             self.preview = Preview(shown.picture, shown.annotation, self.look, against)
@@ -124,6 +129,11 @@ class Editor(QObject):
     def leave(self) -> None:
         self.cursor = None
         self.changed.emit()
+
+    def keep_draft(self, title: str, preview: Preview) -> None:
+        """Store what was painted on a preview that has been refreshed throughout."""
+        self._drawn = preview.draft.finished()
+        self.session.edit(title, self._drawn)
 
     def set_ring(self, title: str, ring: Ring) -> None:
         shown, collection = self.session.require_shown(), self.session.collection

@@ -42,7 +42,7 @@ def _paint(
         if pointer.kind == "release":
             break
         last, pointer = pointer, (yield)
-    editor.session.edit("Erase" if ink.erase else "Paint", preview.draft.finished())
+    editor.keep_draft("Erase" if ink.erase else "Paint", preview)
 
 
 def _brush(ink_of: Callable[[Editor, Pointer], Ink]) -> Callable[[Editor, Preview, Pointer], Gesture]:
@@ -148,14 +148,14 @@ def _outline(editor: Editor, preview: Preview, press: Pointer) -> Gesture:
                 editor.marks.append(pointer.point)
             editor.guide = press.surface.path([*corners, pointer.at])
     assert editor.guide is not None
-    preview.draft.polygon(editor.guide, _ink(editor, press))
-    editor.session.edit("Outline", preview.draft.finished())
+    preview.refresh(preview.draft.polygon(editor.guide, _ink(editor, press)))
+    editor.keep_draft("Outline", preview)
 
 
 def _fill(editor: Editor, preview: Preview, press: Pointer) -> Gesture:
     preview.refresh(preview.draft.fill(press.point, _ink(editor, press)))
     yield from _follow(press, lambda pointer: None)
-    editor.session.edit("Fill", preview.draft.finished())
+    editor.keep_draft("Fill", preview)
 
 
 CIRCLES = Tool(

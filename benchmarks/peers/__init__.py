@@ -1,5 +1,6 @@
 """Runs other tools, each in an environment of its own."""
 
+import os
 import subprocess
 from pathlib import Path
 
@@ -18,4 +19,5 @@ def run_peer(name: str, work: Path, *arguments: Path) -> None:
     if not python.exists():
         subprocess.run(["uv", "venv", "--quiet", "--no-project", "--python", version, work / name], check=True)
     subprocess.run(["uv", "pip", "install", "--quiet", "--compile-bytecode", "--python", python, *packages], check=True)
+    os.environ.pop("QT_API", None)  # set by our own window, and wrong for a peer
     timed_lines(python, Path(__file__).with_name(f"time_{name}.py"), *arguments)

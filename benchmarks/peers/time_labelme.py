@@ -5,8 +5,10 @@ import sys
 import time
 
 from labelme._app import MainWindow
+from loguru import logger
 from PySide6.QtWidgets import QApplication
 
+logger.remove()
 application = QApplication([])
 window = MainWindow(file_or_dir=sys.argv[1])
 window.show()

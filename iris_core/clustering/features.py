@@ -6,6 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from iris_core.arrays import Bytes, Floats
 from iris_core.geometry import Ring, unwrap
+from iris_core.pool import one_blas_thread
 
 FEATURES = ("moments", "deviation", "range", "distance", "components", "transitions")
 
@@ -21,7 +22,8 @@ def feature_maps(grey: Bytes, ring: Ring) -> dict[str, Floats]:
     x, y = ring.strip_maps()
     rim_x, rim_y = ring.from_strip(np.arange(strip.shape[1]), np.array(-0.5))
     distance = (np.hypot(x - rim_x, y - rim_y) / ring.limbus.r).astype(np.float32)
-    maps = texture_features(stretch_contrast(strip)) | {"distance": distance[None]}
+    with one_blas_thread():
+        maps = texture_features(stretch_contrast(strip)) | {"distance": distance[None]}
     return {name: maps[name] for name in FEATURES}
 
 

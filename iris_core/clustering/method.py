@@ -12,6 +12,7 @@ from iris_core.clustering.features import FEATURES, feature_maps
 from iris_core.errors import UserError
 from iris_core.geometry import Ring, rewrap, size_of
 from iris_core.labels import Label
+from iris_core.pool import one_blas_thread
 
 MAX_CLUSTERS = 8
 _FOR_MEANS = ("sqeuclidean", "cityblock", "cosine", "correlation")
@@ -69,7 +70,8 @@ def cluster_map(maps: Mapping[str, Floats], options: Clustering) -> Bytes:
     points = planes.reshape(len(planes), -1).T.astype(float)
     points = (points - points.mean(0)) / np.maximum(points.std(0), 1e-9)
     weights = np.concatenate([np.full(len(own), weight) for own, weight in used])
-    labels = cluster(points * weights, options.algorithm, options.distance, options.k, options.seed)
+    with one_blas_thread():
+        labels = cluster(points * weights, options.algorithm, options.distance, options.k, options.seed)
     ranks = np.argsort(np.argsort(-np.bincount(labels), kind="stable"))
     return np.asarray(ranks[labels], np.uint8).reshape(planes.shape[1:])
 

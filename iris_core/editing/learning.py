@@ -13,6 +13,7 @@ from iris_core.errors import UserError
 from iris_core.evaluation.masks import score_mask
 from iris_core.geometry import Boundary
 from iris_core.labels import OCCLUDERS
+from iris_core.pool import one_blas_thread
 from iris_core.progress import Progress, reporting, silently
 from iris_core.segmentation.circles import Crop
 from iris_core.segmentation.habits import Habits, pixel_features
@@ -88,7 +89,7 @@ def _fit(rows: Floats, classes: Ints, progress: Progress) -> Habits:
 
     network = MLPClassifier((24,), batch_size=min(512, len(rows)), learning_rate_init=4e-3, alpha=0.01, random_state=0)
     for _ in reporting(range(_EPOCHS), "Learning", progress):
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"), one_blas_thread():
             network.partial_fit(rows, classes, classes=range(len(OCCLUDERS) + 1))
     (hidden, output), (hidden_bias, output_bias) = network.coefs_, network.intercepts_
     return Habits(*(np.asarray(part, np.float32) for part in (hidden, hidden_bias, output, output_bias)))

@@ -41,6 +41,7 @@ def _row_pooling() -> Floats:
     pitch = _DEEPEST * STRIP_SIZE[0] / ROWS
     centres = (np.arange(ROWS)[:, None] + 0.5) * pitch + 0.5
     weights = np.exp(-0.5 * ((np.arange(STRIP_SIZE[0]) - centres) / (0.65 * pitch)) ** 2)
+    weights[weights < 1e-6] = 0  # subnormal numbers are slow
     return np.asarray(weights / weights.sum(1, keepdims=True), np.float32)
 
 
@@ -60,12 +61,17 @@ def encode(strip: Bytes, clear: Bools) -> Template:
     light = np.log(strip + np.float32(10))
     # Occluded pixels take the local mean, so that a lash or a lid's edge rings in no filter.
     texture = (light - _smoothed(light * weight, 33) / np.maximum(_smoothed(weight, 33), 1e-3)) * weight
-    responses = np.fft.ifft(np.fft.fft(_POOLING @ texture) * _FILTERS)[..., ::step]
-    valid = (_POOLING @ _smoothed(weight, 2 * step + 1, 1))[:, ::step] > 0.8
+    responses = np.fft.ifft(np.fft.fft(_pooled(texture)) * _FILTERS)[..., ::step]
+    valid = _pooled(_smoothed(weight, 2 * step + 1, 1)[:, ::step]) > 0.8
     code = np.concatenate([responses.real > 0, responses.imag > 0])
     return Template(
         *(np.packbits(bits.T.ravel()).view(np.uint64) for bits in (code, np.broadcast_to(valid, code.shape)))
     )
+
+
+def _pooled(plane: Floats) -> Floats:
+    # Not by BLAS, whose threads take longer to wake than this takes.
+    return np.asarray(np.einsum("ij,jk", _POOLING, plane))
 
 
 def _smoothed(plane: Floats, columns: int, rows: int = 3) -> Floats:

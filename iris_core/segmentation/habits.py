@@ -9,6 +9,7 @@ import numpy as np
 from iris_core.arrays import Bools, Bytes, Floats
 from iris_core.geometry import Ring, pixel_grid
 from iris_core.labels import OCCLUDERS
+from iris_core.pool import one_blas_thread
 from iris_core.segmentation.occlusion import Evidence
 
 _FLAG_OF_CLASS = np.array([0, *OCCLUDERS], np.uint8)
@@ -33,8 +34,9 @@ class Habits:
     def flags(self, grey: Bytes, ring: Ring, evidence: Evidence) -> Bytes:
         """The network's flags, with the ring's pixels classed anew."""
         flags, inside = evidence.flags(), ring.covers(evidence.box)
-        activations = np.maximum(pixel_features(grey, ring, evidence, inside) @ self.hidden + self.hidden_bias, 0)
-        logits = activations @ self.output + self.output_bias
+        with one_blas_thread():
+            activations = np.maximum(pixel_features(grey, ring, evidence, inside) @ self.hidden + self.hidden_bias, 0)
+            logits = activations @ self.output + self.output_bias
         odds = np.exp(np.minimum(logits[:, 1:] - logits[:, :1], 30))
         flags[inside] = _FLAG_OF_CLASS[(1 + odds.argmax(1)) * (odds.sum(1) > 1)]
         return flags
