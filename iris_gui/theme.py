@@ -38,7 +38,7 @@ def apply_theme() -> None:
         QApplication.setStyle("fusion")
     QApplication.setPalette(palette)
     palette.setColor(_Role.Base, ("#ffffff", "#4d535d")[dark])  # or an empty box vanishes in the dark
-    QApplication.setPalette(palette, "QCheckBox")
+    QApplication.setPalette(palette, "QCheckBox")  # type: ignore[arg-type]
 
 
 def icon(name: str, colour: str = "") -> QIcon:
