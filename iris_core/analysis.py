@@ -29,7 +29,7 @@ class Analysis:
     template: Template | None = None
     measures: Measures | None = None
     pixel_hash: str = ""  # empty for an unreadable file
-    vagueness: float = 0.0
+    expected_error: float = 0.0
     failure: str = ""  # why there is no template
 
     @property
@@ -46,9 +46,9 @@ def analyse(grey: Bytes, annotation: Annotation | None = None, method: Method = 
     if grey.ndim != 2 or grey.dtype != np.uint8 or not grey.size:
         raise UserError("A picture must be a two-dimensional array of 8-bit grey levels.")
     grey = np.ascontiguousarray(grey)
-    vagueness = 0.0
+    expected_error = 0.0
     if annotation is None or annotation.size != size_of(grey):
-        annotation, vagueness = propose(grey, method)
+        annotation, expected_error = propose(grey, method)
     pixel_hash = hashlib.sha1(grey.data, usedforsecurity=False).hexdigest()
     ring = annotation.ring
     if ring is None or not ring.is_valid:
@@ -58,8 +58,8 @@ def analyse(grey: Bytes, annotation: Annotation | None = None, method: Method = 
     clear = unwrap_flags(flags, ring, outside=Label.OTHER) & int(ANY_OCCLUDER) == 0
     measures = measure(grey, flags, ring)
     if not clear.any():
-        return Analysis(annotation, None, measures, pixel_hash, vagueness, "no iris visible: all of it is masked")
-    return Analysis(annotation, encode(unwrap(grey, ring), clear), measures, pixel_hash, vagueness)
+        return Analysis(annotation, None, measures, pixel_hash, expected_error, "no iris visible: all of it is masked")
+    return Analysis(annotation, encode(unwrap(grey, ring), clear), measures, pixel_hash, expected_error)
 
 
 class Job(NamedTuple):

@@ -29,7 +29,8 @@ class Measures:
     @property
     def overall(self) -> float:
         """0 to 100. A product, because one bad factor spoils a template whatever the others are."""
-        focus = 0.25 + 0.75 * math.sqrt(self.sharpness / 100)
+        # The pupil's edge tells focus better than sharpness does, which also rises with noise and with a rich texture.
+        focus = 1 / (1 + (self.edge_width / 12) ** 3)
         contrast = min(1.0, 0.5 + self.iris_pupil_contrast / 60)
         dilation = 1 - min(0.8, (max(abs(self.dilation - 40) - 10, 0) / 40) ** 2)
         return self.usable_area * focus * contrast * dilation

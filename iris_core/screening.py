@@ -78,14 +78,14 @@ def doubts(analyses: Sequence[Analysis], distances: Floats, peers: Bools, origin
     return result
 
 
-_DOUBT_WEIGHTS = np.array([-9.0, 30, 10, 15, 3])
+_DOUBT_WEIGHTS = np.array([-10.0, 50, 6, 15, 3])  # for `doubt_clues`; set by logistic fits to training subjects
 
 
 def doubt_clues(found: Analysis, nearest: float | None, radius_ratio: float) -> Floats:
     return np.array(
         [
             1,
-            found.vagueness,
+            found.expected_error,
             0.25 if nearest is None else min(max(nearest, 0.15), 0.5),
             0.01 if math.isnan(radius_ratio) else min(abs(math.log(radius_ratio)), 0.2),
             1 - found.measures.usable_area / 100 if found.measures else 1,

@@ -14,7 +14,7 @@ STRATEGIES = {
     "max-quality": "The highest overall quality",
 }
 DEFAULT_STRATEGY = "combined"
-_QUALITY_WEIGHT = 0.2  # the distance that all 100 points of quality are worth
+_QUALITY_WEIGHT = 0.5  # the distance that all 100 points of quality are worth
 
 
 def check_strategy(strategy: str) -> None:

@@ -84,15 +84,20 @@ def _develop(rng: Generator, light: Floats, radius: float) -> Bytes:
     return np.clip(light + grain, 0, 255).astype(np.uint8)
 
 
-def _scene(rng: Generator, example: Example, side: int, radius: float, offset: Floats, stride: int) -> Sample:
-    """A view with the iris `radius` pixels large and `offset` from the middle, and the five shape targets."""
+def _scene(
+    rng: Generator, example: Example, side: int, radius: float, offset: Floats, stride: int, *, plain: bool = False
+) -> Sample:
+    """A view with the iris `radius` pixels large and `offset` from the middle, and the five shape targets.
+
+    A `plain` view is only moved and turned.
+    """
     height, width = example.grey.shape
     ring = example.ring
     source_radius = ring.limbus.r if ring else width * _log_uniform(rng, 0.1, 0.35)
     linear = _pose(rng) * source_radius / radius
     centre = (np.array([ring.limbus.x, ring.limbus.y]) if ring else np.array([width, height]) / 2) - linear @ offset
     grey, planes, origin = example.grey, example.planes, np.zeros(2)
-    if ring and rng.random() < 0.1:  # the iris runs out of the frame
+    if ring and not plain and rng.random() < 0.1:  # the iris runs out of the frame
         origin[0] = max(0, int(ring.limbus.x - rng.uniform(0.3, 1) * source_radius))
         bottom = int(ring.limbus.y + rng.uniform(0.5, 2) * source_radius)
         grey, planes = (np.ascontiguousarray(a[:bottom, int(origin[0]) :]) for a in (grey, planes))
@@ -116,6 +121,15 @@ def _scene(rng: Generator, example: Example, side: int, radius: float, offset: F
             plane[:] = 0.5 + 0.5 * np.tanh(inside * (2 / stride))
         warped = _view(planes, linear, centre - origin, side, cv2.BORDER_CONSTANT).astype(np.float32) / 255
         maps[2], known[2], maps[3], known[3] = warped.transpose(2, 0, 1)
+    grey = light.astype(np.uint8) if plain else _develop(rng, _cluttered(rng, light, maps, known, radius), radius)
+    shrunk = [np.stack([_shrunk(plane, stride) for plane in stack]) for stack in (maps, known)]
+    return shape_channels(grey), shrunk[0], shrunk[1]
+
+
+def _cluttered(rng: Generator, light: Floats, maps: Floats, known: Floats, radius: float) -> Floats:
+    """Pigment, make-up, hair, glasses and glare. The targets are changed in place to suit."""
+    side = len(light)
+    if maps[1].any():
         pupil, iris = maps[0] * maps[2], maps[1] * maps[2]
         if rng.random() < 0.35:  # pigment, and visible light
             light *= 1 + (_log_uniform(rng, 0.35, 1.3) - 1) * cv2.blur(iris, (3, 3))
@@ -140,8 +154,7 @@ def _scene(rng: Generator, example: Example, side: int, radius: float, offset: F
         light += _spots(rng, side, int(rng.integers(1, 7)), max(3, 0.6 * radius)) * rng.uniform(60, 400)
     if rng.random() < 0.15:  # veiling glare from a lens
         light += cv2.GaussianBlur(_spots(rng, side, 3, side), (0, 0), rng.uniform(1, 5)) * rng.uniform(15, 90)
-    shrunk = [np.stack([_shrunk(plane, stride) for plane in stack]) for stack in (maps, known)]
-    return shape_channels(_develop(rng, light, radius)), shrunk[0], shrunk[1]
+    return light
 
 
 def locator_sample(rng: Generator, example: Example) -> Sample:
@@ -152,7 +165,7 @@ def locator_sample(rng: Generator, example: Example) -> Sample:
     return channels, maps[:2], known[:2]
 
 
-def shape_sample(rng: Generator, example: Example) -> Sample:
+def shape_sample(rng: Generator, example: Example, plain_share: float = 0) -> Sample:
     spread = 2.5 if rng.random() < 0.15 else 1.0
     radius = CROP_RADIUS * np.exp(rng.normal(0, 0.06 * spread))
     offset = rng.normal(0, 3.5 * spread, 2)
@@ -163,7 +176,7 @@ def shape_sample(rng: Generator, example: Example) -> Sample:
         channels, maps, known = _scene(rng, example, CROP_SIDE, radius, offset, 2)
         maps[:2] = 0
         return channels, maps, known
-    return _scene(rng, example, CROP_SIDE, radius, offset, 2)
+    return _scene(rng, example, CROP_SIDE, radius, offset, 2, plain=plain_share > 0 and rng.random() < plain_share)
 
 
 def detail_sample(rng: Generator, example: Example) -> Sample:

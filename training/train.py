@@ -5,6 +5,7 @@ A checkpoint in WORK lets an interrupted run go on. The weights land in the pack
 
 import argparse
 import time
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -45,6 +46,7 @@ def main() -> None:
     parser.add_argument("--steps", type=int, required=True)
     parser.add_argument("--rate", type=float, default=6e-3)
     parser.add_argument("--round", type=int, default=1, help="later rounds start from the round before")
+    parser.add_argument("--plain", type=float, default=0, help="shape only: the share of samples that are not degraded")
     options = parser.parse_args()
     name = options.network
     torch.set_num_threads(1)
@@ -69,11 +71,12 @@ def main() -> None:
     elif options.round > 1:
         network.load_state_dict(torch.load(options.work / f"{name}-{options.round - 1}.pt")["network"])
 
+    sample = partial(augment.shape_sample, plain_share=options.plain) if name == "shape" else SAMPLERS[name]
     started, losses = time.monotonic(), []
     for step in range(schedule.last_epoch, options.steps):
         rng = np.random.default_rng([options.round, step])
         chosen = [pools[s] for s in rng.choice(list(pools), BATCH, p=shares / shares.sum())]
-        samples = [SAMPLERS[name](rng, pool[rng.integers(len(pool))]) for pool in chosen]
+        samples = [sample(rng, pool[rng.integers(len(pool))]) for pool in chosen]
         images, targets, known = (torch.from_numpy(np.stack(part)).float() for part in zip(*samples, strict=True))
         loss = loss_of(name, network(images.contiguous(memory_format=torch.channels_last)), targets, known)
         optimiser.zero_grad()

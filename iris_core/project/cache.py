@@ -64,7 +64,7 @@ class Cache:
                     found.template and found.template.to_bytes(),
                 ),
                 json.dumps(
-                    [found.measures and astuple(found.measures), found.pixel_hash, found.vagueness, found.failure]
+                    [found.measures and astuple(found.measures), found.pixel_hash, found.expected_error, found.failure]
                 ),
             )
             for image, source, annotated, found in entries

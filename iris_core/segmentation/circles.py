@@ -61,6 +61,13 @@ class Sighting:
     crop: Crop
     vagueness: float  # how soft and how misshapen the network's two discs are, in limbus radii
 
+    @property
+    def expected_error(self) -> float:
+        """By the network's own odds, the share of the visible iris that a mask gets wrong."""
+        x, y = self.ring.strip_maps((12, 96))
+        clear = probability(self.crop.at(OPENING, x, y)) * probability(-self.crop.at(THICKET, x, y))
+        return float(np.minimum(clear, 1 - clear).sum() / (clear.sum() + 1)) + self.vagueness
+
 
 def find_iris(grey: Bytes) -> Sighting | None:
     best: Sighting | None = None
@@ -162,4 +169,4 @@ def _sharpened_pupil(grey: Bytes, sighting: Sighting) -> Boundary:
         np.r_[x, rim_x], np.r_[y, rim_y], np.r_[weights, np.full(len(angles), 0.1)], 0.012 * crop.guess.r, 1e-3
     )
     # People draw the pupil a little outside its steepest edge, where the iris's texture begins.
-    return fit.moved(0, 0, 0.003 * sighting.ring.limbus.r)
+    return fit.moved(0, 0, 0.002 * sighting.ring.limbus.r)

@@ -34,11 +34,11 @@ NETWORK = Method()
 
 
 def propose(grey: Bytes, method: Method = NETWORK) -> tuple[Annotation, float]:
-    """The proposal, which has no ring where no iris shows, and the network's vagueness about the circles."""
+    """The proposal, which has no ring where no iris shows, and the error that the network expects of it."""
     sighting = find_iris(grey)
     if sighting is None:
         return Annotation(size_of(grey), model=method.name), 0.0
-    return propose_occlusion(grey, sighting.ring, method, sighting.crop), sighting.vagueness
+    return propose_occlusion(grey, sighting.ring, method, sighting.crop), sighting.expected_error
 
 
 def propose_occlusion(grey: Bytes, ring: Ring, method: Method = NETWORK, crop: Crop | None = None) -> Annotation:
