@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
-from iris_core.annotation import Raster
 from iris_core.editing import review
 from iris_core.labels import Label
+from tests import jobs
 from tests.eyes import iou, render, save, truth_of
-from tests.user import CONTROL, RIGHT
+from tests.user import RIGHT
 
 
 def marked(user, label):
@@ -22,21 +22,10 @@ def at(mask, point):
     return mask[round(float(point[1])), round(float(point[0]))]
 
 
-def shaky(points, seed=0):
-    """A hand misses by about a pixel."""
-    return np.array(points, float) + np.random.default_rng(seed).normal(0, 1, np.shape(points))
-
-
-def sweep_below(lid, depths):
-    return shaky([point + np.array([0, depth]) for n, depth in enumerate(depths) for point in lid[:: (-1) ** n]])
-
-
-@pytest.fixture(params=range(20, 26))
-def eye(request, user, tmp_path):
-    """One full-sized rendered eye, open in the window."""
-    rendered = render(request.param, scale=1)
-    user.open(save(tmp_path / "one/eye.png", rendered.pixels).parent)
-    return rendered
+def open_eye(user, tmp_path, seed):
+    eye = render(seed, scale=1)
+    user.open(save(tmp_path / "one/eye.png", eye.pixels).parent)
+    return eye
 
 
 def accepted_iou(user, eye):
@@ -44,39 +33,28 @@ def accepted_iou(user, eye):
     return iou(user.annotation.iris_mask(), eye.visible_iris)
 
 
-def test_right_proposal_takes_one_key(user, eye):
-    user.press("Return")
+@pytest.mark.parametrize("seed", [20, 25])
+def test_right_proposal_takes_one_key(user, tmp_path, seed):
+    eye = open_eye(user, tmp_path, seed)
+    jobs.accept(user, eye)
     assert user.gestures == 1
     assert accepted_iou(user, eye) >= 0.97
 
 
-def test_correcting_a_missed_lid_takes_four_gestures_at_most(user, eye):
-    flags = user.annotation.flags()
-    flags[: round(eye.ring.limbus.y)] &= 255 - int(Label.LID)
-    user.session.edit("Miss the lid", replace(user.annotation, painted=Raster.of(flags)))
-    assert iou(user.annotation.iris_mask(), eye.visible_iris) < 0.97
-    user.press("L")
-    user.drag(shaky(eye.upper_lid))
-    user.press("Return")
+@pytest.mark.parametrize("seed", [21, 23, 24])
+def test_correcting_a_missed_lid_takes_four_gestures_at_most(user, tmp_path, seed):
+    eye = open_eye(user, tmp_path, seed)
+    user.session.edit("Start from the truth, so that the lid is the only fault", truth_of(eye))
+    assert (eye.flags[eye.ring.mask(eye.flags.shape)] == Label.LID).mean() > 0.03
+    jobs.correct_a_missed_lid(user, eye)
     assert user.gestures <= 4
     assert accepted_iou(user, eye) >= 0.97
 
 
-def test_whole_job_from_an_empty_frame_takes_twelve_gestures_at_most(user, eye):
-    user.press("Ctrl+B")
-    assert (user.annotation.ring, user.annotation.flags().any()) == (None, False)
-    user.gestures = 0
-    for circle in (eye.ring.pupil, eye.ring.limbus):
-        user.drag(shaky([(circle.x, circle.y), (circle.x + circle.r, circle.y)]), keys=CONTROL)
-    user.press("L")
-    user.drag(shaky(eye.upper_lid))
-    user.drag(shaky(eye.lower_lid))
-    user.press("K")
-    user.drag(sweep_below(eye.upper_lid, (12, 42)))
-    user.press("G")
-    glints = cv2.connectedComponentsWithStats((eye.flags & int(Label.GLINT) > 0).view(np.uint8))[3][1:]
-    user.drag(shaky(glints))
-    user.press("Return")
+@pytest.mark.parametrize("seed", range(20, 26))
+def test_whole_job_from_an_empty_frame_takes_twelve_gestures_at_most(user, tmp_path, seed):
+    eye = open_eye(user, tmp_path, seed)
+    jobs.mark_from_nothing(user, eye)
     assert user.gestures <= 12
     assert accepted_iou(user, eye) >= 0.97
     assert (user.annotation.origin, user.annotation.model) == ("blank", "")

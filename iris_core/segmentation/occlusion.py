@@ -59,7 +59,9 @@ def gather_evidence(grey: Bytes, ring: Ring, crop: Crop) -> Evidence:
             )
         logits = run_network("detail", detail_channels(view, iris_grey))
         lash[opening], glint[opening] = (cv2.resize(plane, (width, height)) for plane in logits)
-        lash[reach > 1.03] = glint[reach > 1.03] = _ABSENT
+        lash[reach > 1.03] = glint[(reach > 1.03) | (lid > 1)] = _ABSENT  # bright skin is no glint
+        # Contraction furrows run around the outer iris, so away from the lids a faint line there needs more proof.
+        lash[(reach > 0.7) & (np.maximum(lid, thicket) < -3)] -= 1.5
         _drop_rootless(lash[opening], (np.maximum(lid, thicket)[opening] > -1) | (reach[opening] > 1), ring.limbus.r)
     return Evidence(box, reach, iris_grey, lid, thicket, crop.over(FOREIGN, box), lash, glint)
 
