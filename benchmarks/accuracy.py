@@ -36,7 +36,7 @@ def measure(name: str, members: list[Photo], collection: Collection) -> None:
     if name == "lamp":
         for strategy, rates in figures["strategies"].items():
             print(f"  groups of 5, {strategy}: EER {rates['eer']:.3%}, d′ {rates['d_prime']:.2f}")
-    flagged = [bool(own.problem) and not own.problem.startswith("duplicate") for own in verdicts]
+    flagged = [bool(own.problem) and not own.problem.startswith("duplicate of") for own in verdicts]
     print(f"  flagged with a problem, duplicates aside: {np.mean(flagged):.1%}")
     marked = [
         (photo.marked_ring, own.ring) for photo, own in zip(members, annotations, strict=True) if photo.marked_ring

@@ -41,6 +41,7 @@ def faults(
             yield name, [lowered.grey], (screening.BLINK, NO_IRIS)
     yield "no eye", [cv2.resize(grey[: len(grey) // 8, : len(grey) // 6], grey.shape[::-1])], (NO_IRIS,)
     yield "duplicate", [grey], ("duplicate",)
+    yield "saved again", [cv2.imdecode(cv2.imencode(".jpg", grey)[1], cv2.IMREAD_GRAYSCALE)], ("duplicate",)
     yield "another eye", strangers[:1], (screening.FOREIGN,)
     yield "two eyes", strangers[:3], (screening.FOREIGN,)
 

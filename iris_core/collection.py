@@ -195,6 +195,7 @@ class Collection:
                 rejected=self.review(frame) == "rejected",
                 pinned=self.work(frame).pinned,
                 changed=self.has_changed(frame),
+                is_still=frame.page is None,
             )
             for frame, found in zip(sequence.frames, analyses, strict=True)
         ]

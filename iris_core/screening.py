@@ -9,6 +9,7 @@ from iris_core.analysis import Analysis
 from iris_core.arrays import Bools, Floats, Ints
 
 SAME_EYE = 0.40  # distances below this link two frames
+_SAME_PICTURE = 0.04  # two photographs of one eye lie further apart than this; a JPEG saved again lies closer
 BLUR, BLINK = "blurred", "blink: the lids cover most of the iris"
 FOREIGN, TWO_EYES = "probably another eye", "probably another eye: the sequence holds two eyes"
 
@@ -19,6 +20,18 @@ def originals(analyses: Sequence[Analysis], preference: Ints) -> Ints:
     for index in preference.tolist():
         firsts.setdefault(analyses[index].pixel_hash, index)
     return np.array([firsts[found.pixel_hash] if found.is_readable else i for i, found in enumerate(analyses)])
+
+
+def near_copies(distances: Floats, stills: Ints) -> dict[int, int]:
+    """For each of `stills` that is nearly the same picture as an earlier one, that one."""
+    kept: list[int] = []
+    copies = {}
+    for index in stills.tolist():
+        if (close := distances[index, kept] < _SAME_PICTURE).any():
+            copies[index] = kept[close.argmax()]
+        else:
+            kept.append(index)
+    return copies
 
 
 def find_problems(analyses: Sequence[Analysis], distances: Floats, peers: Bools) -> list[list[str]]:

@@ -32,6 +32,7 @@ class Entrant:
     rejected: bool = False
     pinned: bool = False
     changed: bool = False
+    is_still: bool = True  # the frames of a video are rightly much alike
 
 
 def judge(
@@ -49,6 +50,9 @@ def judge(
     is_copy = original != np.arange(len(entrants))
     peers = enrolled & ~is_copy & ~rejected
     problems = screening.find_problems(analyses, distances, peers)
+    stills = np.array([entrant.is_still for entrant in entrants]) & peers
+    for index, first in screening.near_copies(distances, preference[stills[preference]]).items():
+        problems[index].append(f"near duplicate of {entrants[first].name}")
     sound = np.array([not problems[first] for first in original])
     doubts = screening.doubts(analyses, distances, peers, original)
     verdicts = []

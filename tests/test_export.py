@@ -18,6 +18,13 @@ def contents(out):
     return {path.relative_to(out): path.read_bytes() for path in out.rglob("[!.]*") if path.is_file()}
 
 
+def test_name_too_long_for_its_mask_is_refused_before_writing(folder, tmp_path, capsys):
+    save(folder / f"a/{'x' * 250}.png", render(0).pixels)
+    assert main(["export", str(folder), str(tmp_path / "out")]) == 1
+    assert "too long" in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()
+
+
 def test_command_writes_masks_choices_and_a_row_for_every_image(folder, tmp_path):
     (folder / "c/7.png").write_bytes(b"broken")
     save(folder / "c/8.png", render(2, openness=0).pixels)

@@ -101,6 +101,14 @@ def test_copies_count_once(folder, strategy):
     assert after["a/7.png"].problem == after["a/8.bmp"].problem == "duplicate of 2.png"
 
 
+def test_picture_saved_again_gains_nothing(folder):
+    before = verdicts_of(folder)
+    save(folder / "a/7.jpg", render(0, 1).pixels)
+    after = verdicts_of(folder)
+    assert after["a/7.jpg"].problem == "near duplicate of 2.png"
+    assert [after[image].score for image in before] == [verdict.score for verdict in before.values()]
+
+
 def test_groups_form_before_frames_are_left_out(folder):
     (folder / "a/1.png").write_bytes(b"")
     save(folder / "a/2.png", render(0, blur=3).pixels)

@@ -14,6 +14,7 @@ from iris_core.dataset.scan import EXPORT_MARKER
 from iris_core.errors import UserError
 
 UNFINISHED = "EXPORT-INCOMPLETE.txt"
+_LONGEST_NAME = 255  # bytes, on all common file systems
 Receipts = dict[str, int | None]  # each file's checksum; None while it may be half written
 
 
@@ -29,6 +30,9 @@ def write_file(out: Path, name: str, data: bytes) -> Receipts:
 def replacing(out: Path, names: Iterable[str], collection: Collection, purpose: str) -> Iterator[Receipts]:
     """Clear what the last run for `purpose` wrote and claim `names`. Add to the receipts what is then written."""
     planned: Receipts = dict.fromkeys(names)
+    for name in planned:
+        if len(name.rpartition("/")[2].encode()) > _LONGEST_NAME:
+            raise UserError(f"Nothing was exported, because the name {name} would be too long. Rename its image.")
     try:
         refuse_sources(out, collection)
         out.mkdir(parents=True, exist_ok=True)
