@@ -1,6 +1,8 @@
 """Spreads work over processes."""
 
 import os
+import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, as_completed, wait
 from contextlib import AbstractContextManager
@@ -64,6 +66,13 @@ def _thread_pools() -> ThreadpoolController:
 
 
 def _start_worker() -> None:
+    def leave_with(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    # After a kill, a worker would wait for ever to hand in its result.
+    threading.Thread(target=leave_with, args=(os.getppid(),), daemon=True).start()
     cv2.setNumThreads(1)
     if hasattr(os, "nice"):
         os.nice(10)  # a window comes first

@@ -3,11 +3,14 @@
 import os
 import shutil
 import sqlite3
+import subprocess
+import sys
 import tempfile
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -46,6 +49,19 @@ def test_kill_keeps_every_saved_edit(tmp_path):
 
 
 @posix_only
+def test_workers_end_with_a_killed_run():
+    script = (
+        "import time; from iris_core.pool import in_parallel\n"
+        "for _ in in_parallel(time.sleep, [0, 60], 1): print(flush=True)"
+    )
+    with psutil.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as run:
+        run.stdout.readline()
+        helpers = run.children()
+        run.kill()
+        run.communicate(timeout=30)  # it returns once no helper holds the pipe
+    assert helpers
+
+
 def test_full_disk_keeps_edits_and_retries(collection):
     import resource
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from iris_core.annotation import LID_REACH
 from iris_core.arrays import Bools, Box, Bytes, Floats
-from iris_core.geometry import Ring, pixel_grid, unwrap
+from iris_core.geometry import Boundary, Ring, pixel_grid, unwrap
 from iris_core.labels import Label
 from iris_core.segmentation.circles import FOREIGN, OPENING, THICKET, Crop
 from iris_core.segmentation.inputs import MAX_DETAIL_RADIUS, detail_channels
@@ -42,7 +42,7 @@ class Evidence:
 def gather_evidence(grey: Bytes, ring: Ring, crop: Crop) -> Evidence:
     box = ring.limbus.box(grey.shape, LID_REACH)
     reach = ring.limbus.reach(*pixel_grid(box))
-    lid, thicket = -crop.over(OPENING, box), crop.over(THICKET, box)
+    lid, thicket = _lid(crop, ring.limbus, box, reach), crop.over(THICKET, box)
     open_iris = crop.at(OPENING, *ring.strip_maps((8, 64))) > 0
     samples = unwrap(grey, ring, (8, 64))
     iris_grey = float(np.median(samples[open_iris] if open_iris.any() else samples))
@@ -64,6 +64,15 @@ def gather_evidence(grey: Bytes, ring: Ring, crop: Crop) -> Evidence:
         lash[(reach > 0.7) & (np.maximum(lid, thicket) < -3)] -= 1.5
         _drop_rootless(lash[opening], (np.maximum(lid, thicket)[opening] > -1) | (reach[opening] > 1), ring.limbus.r)
     return Evidence(box, reach, iris_grey, lid, thicket, crop.over(FOREIGN, box), lash, glint)
+
+
+def _lid(crop: Crop, limbus: Boundary, box: Box, reach: Floats) -> Floats:
+    """Real truth ends at the limbus, so beside it the network takes sclera for lid. There a lid must reach the rim."""
+    x, y = pixel_grid(box)
+    beyond = np.maximum(reach, 1)
+    at_rim = -crop.at(OPENING, limbus.x + (x - limbus.x) / beyond, limbus.y + (y - limbus.y) / beyond)
+    lid = -crop.over(OPENING, box)
+    return np.where((reach > 1) & (np.abs(y - limbus.y) < 0.85 * limbus.r), np.minimum(lid, at_rim), lid)
 
 
 def _drop_rootless(lash: Floats, roots: Bools, radius: float) -> None:
