@@ -1,5 +1,6 @@
 """The main window: it holds one page at a time, and the collection that is open."""
 
+import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import ParamSpec
@@ -87,6 +88,7 @@ class Window(QMainWindow):
         self._show_page()
         self.editor.pick()
         session.start()
+        gc.freeze()  # or each full collection would walk every frame's record, and stall the window
 
     def release(self, then: Callable[[], object], *, discard: bool = False) -> None:
         """Close the open collection and go on, unless that would lose work."""
@@ -102,6 +104,7 @@ class Window(QMainWindow):
                 self._pages.removeWidget(old)
                 old.deleteLater()
             self._page = self.evaluation = None
+            gc.unfreeze()
             self._show_page()
         then()
 
