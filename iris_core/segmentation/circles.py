@@ -93,12 +93,14 @@ def _guesses(grey: Bytes) -> Iterator[Boundary]:
         pupil, limbus = probability(run_network("locator", shape_channels(small)))
         count, parts = cv2.connectedComponents((limbus > max(0.1, 0.5 * limbus.max())).view(np.uint8))
         strengths = np.bincount(parts.ravel(), (pupil * limbus).ravel(), count)[1:]
-        for part in np.argsort(-strengths)[:2] + 1:
+        for rank, part in enumerate(np.argsort(-strengths)[:2] + 1):
             rows, columns = np.nonzero(parts == part)
             # A disc cut by the frame keeps its longer side.
             radius = max(math.sqrt(len(rows) / math.pi), 0.45 * max(np.ptp(rows), np.ptp(columns)))
-            found = Boundary(float(columns.mean()) + 0.5, float(rows.mean()) + 0.5, float(radius))
-            yield found.scaled(4 / scale, -0.5, -0.5)
+            # The locator is surer of the place than of the size.
+            for growth in (1, 1.35) if rank == 0 else (1,):
+                found = Boundary(float(columns.mean()) + 0.5, float(rows.mean()) + 0.5, float(radius * growth))
+                yield found.scaled(4 / scale, -0.5, -0.5)
 
 
 def _settle(grey: Bytes, guess: Boundary) -> Sighting | None:
