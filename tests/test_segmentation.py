@@ -71,6 +71,14 @@ def test_one_pixel_lash_is_masked_and_furrows_are_not():
     assert (flags[(eye.flags == Label.GLINT) & eye.ring.mask(flags.shape)] & int(Label.GLINT) > 0).mean() > 0.9
 
 
+def test_lash_is_followed_across_the_pupil():
+    eye = render(23, scale=1, lash_density=0)
+    x, y, r = (round(value) for value in (eye.ring.pupil.x, eye.ring.pupil.y, eye.ring.limbus.r))
+    lash = cv2.line(np.zeros_like(eye.pixels), (x - 10, y - r), (x + 8, y + 80), 1, 2) > 0
+    flags = analyse(np.where(lash & eye.visible_iris, eye.pixels // 2, eye.pixels)).annotation.flags()
+    assert (flags[y:][(lash & eye.visible_iris)[y:]] > 0).mean() > 0.7
+
+
 @pytest.mark.parametrize("change", [{"rotation": 0.3}, {"dilation": 0.55}, {"radius": 90}, {"exposure": 0.5}])
 def test_one_eye_matches_itself_and_no_other(change):
     first, same, other = (analyse(eye.pixels).template for eye in (render(1), render(1, 1, **change), render(2)))

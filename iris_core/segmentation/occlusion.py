@@ -62,7 +62,8 @@ def gather_evidence(grey: Bytes, ring: Ring, crop: Crop) -> Evidence:
         lash[reach > 1.03] = glint[(reach > 1.03) | (lid > 1)] = _ABSENT  # bright skin is no glint
         # Contraction furrows run around the outer iris, so away from the lids a faint line there needs more proof.
         lash[(reach > 0.7) & (np.maximum(lid, thicket) < -3)] -= 1.5
-        _drop_rootless(lash[opening], (np.maximum(lid, thicket)[opening] > -1) | (reach[opening] > 1), ring.limbus.r)
+        roots = (np.maximum(lid, thicket)[opening] > -1) | (reach[opening] > 1)
+        _drop_rootless(lash[opening], roots, ring.pupil.reach(*pixel_grid(box))[opening] < 1.05, ring.limbus.r)
     return Evidence(box, reach, iris_grey, lid, thicket, crop.over(FOREIGN, box), lash, glint)
 
 
@@ -75,10 +76,13 @@ def _lid(crop: Crop, limbus: Boundary, box: Box, reach: Floats) -> Floats:
     return np.where((reach > 1) & (np.abs(y - limbus.y) < 0.85 * limbus.r), np.minimum(lid, at_rim), lid)
 
 
-def _drop_rootless(lash: Floats, roots: Bools, radius: float) -> None:
+def _drop_rootless(lash: Floats, roots: Bools, pupil: Bools, radius: float) -> None:
     """A lash grows from a lid, or comes in over the limbus. A dark line that does neither is a furrow or a crypt."""
     gap = 1 + 2 * max(1, round(radius / 50))
-    count, labels = cv2.connectedComponents(cv2.dilate((lash > 0).view(np.uint8), np.ones((gap, gap), np.uint8)))
+    # A lash cannot be seen over the pupil, and may come out on its other side.
+    count, labels = cv2.connectedComponents(
+        cv2.dilate(((lash > 0) | pupil).view(np.uint8), np.ones((gap, gap), np.uint8))
+    )
     parts = np.asarray(labels, np.int32)
     rootless = np.ones(count, bool)
     rootless[0] = rootless[parts[roots]] = False
