@@ -78,7 +78,7 @@ def _pixels(grey: Bytes, truth: Annotation, count: int, rng: np.random.Generator
     assert ring
     evidence = gather_evidence(grey, ring, Crop.around(grey, Boundary(ring.limbus.x, ring.limbus.y, ring.limbus.r)))
     inside = ring.covers(evidence.box)
-    chosen = inside & (rng.random(inside.shape) < count / max(inside.sum(), 1))
+    chosen = inside & (rng.random(inside.shape) < count / max(int(inside.sum()), 1))
     flags = truth.flags()[evidence.box][chosen]
     classes = np.select([flags & int(label) > 0 for label in OCCLUDERS], range(1, len(OCCLUDERS) + 1))
     return pixel_features(grey, ring, evidence, chosen), classes
