@@ -98,8 +98,9 @@ def test_damaged_files_are_listed_with_their_cause(tmp_path):
 def write_video(path, pictures, codec):
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, 25)
-        stream.height, stream.width = pictures[0].shape
-        stream.pix_fmt, stream.gop_size = "yuvj420p" if codec == "mjpeg" else "yuv420p", 7
+        encoder = stream.codec_context
+        encoder.height, encoder.width = pictures[0].shape
+        encoder.pix_fmt, encoder.gop_size = "yuvj420p" if codec == "mjpeg" else "yuv420p", 7
         for picture in pictures:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "gray")))
         container.mux(stream.encode())

@@ -73,7 +73,7 @@ class _Reader:
         if not self._container.streams.video:
             raise UserError("no video in this file")
         self._stream = self._container.streams.video[0]
-        check_size((self._stream.height, self._stream.width))
+        check_size((self._stream.codec_context.height, self._stream.codec_context.width))
         self._frames: Iterator[Any] = self._container.decode(self._stream)
 
     def read(self, number: int) -> Bytes:

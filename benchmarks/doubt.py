@@ -1,0 +1,42 @@
+"""Spoils a third of the real frames, so that some masks fail grossly, and counts how many of those doubt finds."""
+
+from itertools import groupby
+
+import cv2
+import numpy as np
+
+from benchmarks.accuracy import GROSS_IOU, OCCLUDERS, iou
+from benchmarks.faults import verdicts_on
+from benchmarks.real import chosen_sets
+from iris_core.analysis import analyse
+from iris_core.arrays import Bytes
+from iris_core.selection import DEFAULT_STRATEGY
+
+
+def spoilt(grey: Bytes, rng: np.random.Generator) -> Bytes:
+    match rng.integers(9):
+        case 0:
+            light = grey * rng.uniform(1.5, 2.5)
+        case 1:
+            light = grey * rng.uniform(0.03, 0.15) + rng.normal(0, 4, grey.shape)
+        case 2:
+            light = cv2.GaussianBlur(grey, (0, 0), rng.uniform(4, 12))
+        case _:
+            return grey
+    return np.clip(light, 0, 255).astype(np.uint8)
+
+
+def main() -> None:
+    rng = np.random.default_rng(0)
+    for name, members in chosen_sets(__doc__, OCCLUDERS).items():
+        ious, doubts = [], []
+        for _, group in groupby(sorted(members, key=lambda photo: photo.eye), lambda photo: photo.eye):
+            found = {photo: analyse(spoilt(photo.grey(), rng)) for photo in group}
+            ious += [iou(own.annotation, photo, OCCLUDERS[name]) for photo, own in found.items()]
+            doubts += [verdict.doubt for verdict in verdicts_on(list(found.values()), DEFAULT_STRATEGY)]
+        gross, tenth = np.array(ious) < GROSS_IOU, np.argsort(doubts)[::-1][: round(len(ious) / 10)]
+        print(f"{name}: {gross.sum()} gross failures in {len(ious)}, {gross[tenth].sum()} in the most doubtful tenth")
+
+
+if __name__ == "__main__":
+    main()
