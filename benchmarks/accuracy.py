@@ -19,6 +19,11 @@ def iou(annotation: Annotation, photo: Photo, occluders: Label) -> float:
     return score_mask(annotation.iris_mask(occluders), photo.truth(), annotation.ring_mask()).iou
 
 
+def gross_failures(ious: list[float], doubts: list[float]) -> str:
+    gross, tenth = np.array(ious) < GROSS_IOU, np.argsort(doubts)[::-1][: round(len(ious) / 10)]
+    return f"{gross.sum()} gross failures in {len(ious)}, {gross[tenth].sum()} in the most doubtful tenth"
+
+
 def measure(name: str, members: list[Photo], collection: Collection) -> None:
     figures = evaluate(collection).figures
     annotations = [collection.annotation(collection.frames[photo.image]) for photo in members]
@@ -45,11 +50,9 @@ def measure(name: str, members: list[Photo], collection: Collection) -> None:
         errors = [getattr(true, part).separation(getattr(found, part)) if found else np.inf for true, found in marked]
         print(f"  median {part} error {np.median(errors):.2f} px")
     if name in OCCLUDERS:
-        ious = np.array([iou(own, photo, OCCLUDERS[name]) for photo, own in zip(members, annotations, strict=True)])
-        doubtful = np.argsort([-own.doubt for own in verdicts])[: round(len(members) / 10)]
-        print(f"  mean IoU {ious.mean():.4f}, lowest {ious.min():.3f}")
-        gross = ious < GROSS_IOU
-        print(f"  IoU under {GROSS_IOU}: {gross.sum()}, of which {gross[doubtful].sum()} in the most doubtful tenth")
+        ious = [iou(own, photo, OCCLUDERS[name]) for photo, own in zip(members, annotations, strict=True)]
+        print(f"  mean IoU {np.mean(ious):.4f}, lowest {min(ious):.3f}")
+        print(f"  {gross_failures(ious, [own.doubt for own in verdicts])}")
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ from itertools import groupby
 import cv2
 import numpy as np
 
-from benchmarks.accuracy import GROSS_IOU, OCCLUDERS, iou
+from benchmarks.accuracy import OCCLUDERS, gross_failures, iou
 from benchmarks.faults import verdicts_on
 from benchmarks.real import chosen_sets
 from iris_core.analysis import analyse
@@ -34,8 +34,7 @@ def main() -> None:
             found = {photo: analyse(spoilt(photo.grey(), rng)) for photo in group}
             ious += [iou(own.annotation, photo, OCCLUDERS[name]) for photo, own in found.items()]
             doubts += [verdict.doubt for verdict in verdicts_on(list(found.values()), DEFAULT_STRATEGY)]
-        gross, tenth = np.array(ious) < GROSS_IOU, np.argsort(doubts)[::-1][: round(len(ious) / 10)]
-        print(f"{name}: {gross.sum()} gross failures in {len(ious)}, {gross[tenth].sum()} in the most doubtful tenth")
+        print(f"{name}: {gross_failures(ious, doubts)}")
 
 
 if __name__ == "__main__":

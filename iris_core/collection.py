@@ -202,8 +202,7 @@ class Collection:
         ranked_by = self.outside.distances_among(images, failed_as_worst=True)
         verdicts = judge(entrants, distances, settings.strategy, settings.group_size, ranked_by)
         # Another thread may have edited a frame meanwhile.
-        is_current = source == self._verdicts_source(sequence) and all(found.is_readable for found in analyses)
-        if is_current and not self.cache.verdicts(sequence.name, source):
+        if source == self._verdicts_source(sequence) and all(found.is_readable for found in analyses):
             self.cache.put_verdicts(sequence.name, source, verdicts)
         return Comparison(
             sequence, analyses, distances if ranked_by is None else ranked_by, verdicts, ranked_by is not None

@@ -91,7 +91,7 @@ def doubts(analyses: Sequence[Analysis], distances: Floats, peers: Bools, origin
     return result
 
 
-_DOUBT_WEIGHTS = np.array([-10.0, 50, 6, 15, 3])  # for `doubt_clues`; set by logistic fits to training subjects
+_DOUBT_WEIGHTS = np.array([-10.0, 50, 6, 15, 3])  # for `doubt_clues`; guided by fits to training subjects
 
 
 def doubt_clues(found: Analysis, nearest: float | None, radius_ratio: float) -> Floats:

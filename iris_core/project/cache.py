@@ -76,7 +76,12 @@ class Cache:
         return [Verdict(*fields) for fields in json.loads(rows[0][0])] if rows else None
 
     def put_verdicts(self, sequence: str, source: str, verdicts: list[Verdict]) -> None:
-        self._run("INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?)", [(sequence, source, json.dumps(verdicts))])
+        """Verdicts that are there already are not written again, so browsing leaves the disk alone."""
+        statement = (
+            "INSERT INTO verdicts VALUES (?, ?, ?) ON CONFLICT (sequence) "
+            "DO UPDATE SET source = excluded.source, verdicts = excluded.verdicts WHERE source != excluded.source"
+        )
+        self._run(statement, [(sequence, source, json.dumps(verdicts))])
 
     def close(self) -> None:
         with self._lock:

@@ -63,7 +63,7 @@ class Sighting:
 
     @property
     def expected_error(self) -> float:
-        """By the network's own odds, the share of the visible iris that a mask gets wrong."""
+        """The share of the visible iris that the network's own odds expect to be wrong, plus the vagueness."""
         x, y = self.ring.strip_maps((12, 96))
         clear = probability(self.crop.at(OPENING, x, y)) * probability(-self.crop.at(THICKET, x, y))
         return float(np.minimum(clear, 1 - clear).sum() / (clear.sum() + 1)) + self.vagueness

@@ -60,9 +60,10 @@ def gather_evidence(grey: Bytes, ring: Ring, crop: Crop) -> Evidence:
         logits = run_network("detail", detail_channels(view, iris_grey))
         lash[opening], glint[opening] = (cv2.resize(plane, (width, height)) for plane in logits)
         lash[reach > 1.03] = glint[(reach > 1.03) | (lid > 1)] = _ABSENT  # bright skin is no glint
+        covered = np.maximum(lid, thicket)
         # Contraction furrows run around the outer iris, so away from the lids a faint line there needs more proof.
-        lash[(reach > 0.7) & (np.maximum(lid, thicket) < -3)] -= 1.5
-        roots = (np.maximum(lid, thicket)[opening] > -1) | (reach[opening] > 1)
+        lash[(reach > 0.7) & (covered < -3)] -= 1.5
+        roots = (covered[opening] > -1) | (reach[opening] > 1)
         _drop_rootless(lash[opening], roots, ring.pupil.reach(*pixel_grid(box))[opening] < 1.05, ring.limbus.r)
     return Evidence(box, reach, iris_grey, lid, thicket, crop.over(FOREIGN, box), lash, glint)
 

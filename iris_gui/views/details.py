@@ -42,8 +42,8 @@ class Details(QScrollArea):
     def _refresh(self) -> None:
         session = self._session
         work, verdict = session.collection.work(session.frame), session.verdict
-        review = session.collection.review(session.frame)
-        parts = ["Edited" if work.edited and review == "proposed" else review.capitalize()]
+        state = session.collection.review(session.frame)
+        parts = ["Edited" if work.edited and state == "proposed" else state.capitalize()]
         if verdict:
             numbers = (
                 ("quality", verdict.quality, ".0f"),
