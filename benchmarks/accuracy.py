@@ -3,11 +3,11 @@
 import numpy as np
 
 from benchmarks.real import chosen_sets, collection_of
-from iris_core.annotation import Annotation
-from iris_core.collection import Collection
-from iris_core.evaluation.masks import score_mask
 from iris_core.evaluation.workbench import evaluate
-from iris_core.labels import ANY_OCCLUDER, Label
+from iris_core.model.annotation import Annotation
+from iris_core.model.labels import ANY_OCCLUDER, Label
+from iris_core.model.mask_scores import score_mask
+from iris_core.project.collection import Collection
 from training.real_sets import Photo
 
 # What each set's truth cuts out of the ring.

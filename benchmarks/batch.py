@@ -13,10 +13,10 @@ from benchmarks import inputs
 from benchmarks.peers import run_peer
 from benchmarks.timing import run_rows, seconds, spread, timed_lines, watched
 from iris_core import Collection, analyse, distance_matrix, export, read_grey
-from iris_core.clustering.method import PAPER_VARIANTS, Clustering, occlusion_by_clustering
 from iris_core.dataset.pictures import encode_image
-from iris_core.geometry import unwrap
-from iris_core.matching.encoding import encode
+from iris_core.methods.clustering.method import PAPER_VARIANTS, Clustering, occlusion_by_clustering
+from iris_core.methods.matching.encoding import encode
+from iris_core.model.geometry import unwrap
 
 COMMAND = Path(sys.executable).with_name("iris-batch")
 

@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 
 from benchmarks.accuracy import GROSS_IOU
-from iris_core.analysis import analyse
 from iris_core.arrays import Bytes
-from iris_core.evaluation.masks import score_mask
-from iris_core.labels import Label
+from iris_core.methods.analysis import analyse
+from iris_core.model.labels import Label
+from iris_core.model.mask_scores import score_mask
 from iris_core.synthetic.demo import ordinary_shot
 from iris_core.synthetic.eye import Eye, RenderedEye
 

@@ -8,9 +8,9 @@ import numpy as np
 from benchmarks.accuracy import OCCLUDERS, gross_failures, iou
 from benchmarks.faults import verdicts_on
 from benchmarks.real import chosen_sets
-from iris_core.analysis import analyse
 from iris_core.arrays import Bytes
-from iris_core.selection import DEFAULT_STRATEGY
+from iris_core.choice.selection import DEFAULT_STRATEGY
+from iris_core.methods.analysis import analyse
 
 
 def spoilt(grey: Bytes, rng: np.random.Generator) -> Bytes:

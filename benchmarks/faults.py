@@ -7,13 +7,13 @@ import cv2
 import numpy as np
 
 from benchmarks.real import chosen_sets
-from iris_core import screening
-from iris_core.analysis import Analysis, analyse
 from iris_core.arrays import Bytes
-from iris_core.labels import Label
-from iris_core.matching.distance import distance_matrix
-from iris_core.selection import DEFAULT_STRATEGY
-from iris_core.verdicts import Entrant, Verdict, judge
+from iris_core.choice import screening
+from iris_core.choice.selection import DEFAULT_STRATEGY
+from iris_core.choice.verdicts import Entrant, Verdict, judge
+from iris_core.methods.analysis import Analysis, analyse
+from iris_core.methods.matching.distance import distance_matrix
+from iris_core.model.labels import Label
 from training.examples import Example, stack_planes, with_lowered_lid
 
 GOOD_FRAMES = 6

@@ -8,11 +8,11 @@ from shutil import copyfile
 import numpy as np
 
 from benchmarks.real import chosen_sets, collection_of
-from iris_core.analysis import analyse
-from iris_core.editing.learning import learn_from_accepted
-from iris_core.evaluation.masks import score_mask
-from iris_core.importing import import_changes, plan_import
-from iris_core.segmentation.proposal import NETWORK, Method
+from iris_core.methods.analysis import analyse
+from iris_core.methods.segmentation.proposal import NETWORK, Method
+from iris_core.model.mask_scores import score_mask
+from iris_core.workflows.importing import import_changes, plan_import
+from iris_core.workflows.learning import learn_from_accepted
 from training.real_sets import Photo
 
 ACCEPTED = 20

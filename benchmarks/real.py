@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from iris_core.collection import Collection
+from iris_core.project.collection import Collection
 from training.real_sets import SETS, Photo, photos
 
 

@@ -1,28 +1,6 @@
-"""The computation and storage behind Iris GUI. docs/scripting.md describes this API."""
+"""The computation and storage behind Iris GUI. docs/scripting.md describes this API, and __init__.pyi lists it."""
 
-from importlib import import_module
-from typing import Any
+import lazy_loader
 
 # Loaded on first use, so that `--help` and the window's first paint do not wait for them.
-_HOMES = {
-    "Collection": "collection",
-    "Evaluation": "evaluation.workbench",
-    "Label": "labels",
-    "UserError": "errors",
-    "all_distances": "batch",
-    "analyse": "analysis",
-    "analyse_all": "batch",
-    "distance": "matching.distance",
-    "distance_matrix": "matching.distance",
-    "evaluate": "evaluation.workbench",
-    "export": "exporting.export",
-    "read_grey": "dataset.pictures",
-    "write_report": "evaluation.writing",
-}
-__all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

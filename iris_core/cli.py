@@ -11,23 +11,23 @@ from typing import Any
 
 from tqdm import tqdm
 
-from iris_core.batch import all_distances
-from iris_core.clustering.features import FEATURES
-from iris_core.clustering.method import DISTANCES, Clustering
-from iris_core.collection import Collection
+from iris_core.choice.selection import DEFAULT_STRATEGY, STRATEGIES
 from iris_core.errors import UserError
 from iris_core.evaluation.workbench import Evaluation, evaluate
 from iris_core.evaluation.writing import write_report
-from iris_core.exporting.destination import refuse_sources
-from iris_core.exporting.distances import check_distances_target, write_distances
-from iris_core.exporting.export import SCOPES, export
-from iris_core.exporting.products import DEFAULT_PRODUCTS, PRODUCTS
 from iris_core.formats.manifest import read_manifest
 from iris_core.formats.masks import POLARITIES
-from iris_core.importing import import_changes, plan_import
-from iris_core.labels import ANY_OCCLUDER, OCCLUDERS, Label, label_name
+from iris_core.methods.clustering.features import FEATURES
+from iris_core.methods.clustering.method import DISTANCES, Clustering
+from iris_core.model.labels import ANY_OCCLUDER, OCCLUDERS, Label, label_name
 from iris_core.progress import Progress
-from iris_core.selection import DEFAULT_STRATEGY, STRATEGIES
+from iris_core.project.collection import Collection
+from iris_core.workflows.batch import all_distances
+from iris_core.workflows.exporting.destination import refuse_sources
+from iris_core.workflows.exporting.distances import check_distances_target, write_distances
+from iris_core.workflows.exporting.export import SCOPES, export
+from iris_core.workflows.exporting.products import DEFAULT_PRODUCTS, PRODUCTS
+from iris_core.workflows.importing import import_changes, plan_import
 
 _EXAMPLES = """examples:
   iris-batch export eyes out                          masks, chosen frames and frames.csv

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from PySide6.QtCore import QObject, Signal
 
-from iris_core.annotation import Annotation
 from iris_core.arrays import Floats, Point
+from iris_core.display.overlay import Look
+from iris_core.display.preview import Preview
 from iris_core.editing.circles import Part, with_ring
-from iris_core.editing.preview import Preview
 from iris_core.editing.surfaces import Surface
 from iris_core.errors import UserError
-from iris_core.geometry import Ring
-from iris_core.labels import Label
-from iris_core.overlay import Look
+from iris_core.model.annotation import Annotation
+from iris_core.model.geometry import Ring
+from iris_core.model.labels import Label
 from iris_gui.session import Session
 
 if TYPE_CHECKING:

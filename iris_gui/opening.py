@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSettings
 
-from iris_core.collection import Collection
-from iris_core.overview import Overview
 from iris_core.progress import Progress
 from iris_core.project import database
+from iris_core.project.collection import Collection
 from iris_core.project.location import user_data_folder
 from iris_core.project.store import ProjectBusyError
 from iris_core.synthetic.demo import write_demo
+from iris_core.workflows.overview import Overview
 from iris_gui.widgets import ask
 from iris_gui.workers import Task
 

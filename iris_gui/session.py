@@ -10,17 +10,17 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from iris_core.annotation import Annotation
-from iris_core.batch import analyse_all
-from iris_core.collection import Collection, Comparison
+from iris_core.choice.verdicts import Verdict
 from iris_core.dataset.frames import Frame, Sequence
 from iris_core.dataset.pictures import Picture
-from iris_core.editing import review
 from iris_core.errors import UserError
-from iris_core.overview import Overview
+from iris_core.model.annotation import Annotation
 from iris_core.progress import Progress
+from iris_core.project.collection import Collection, Comparison
 from iris_core.project.work import Changes
-from iris_core.verdicts import Verdict
+from iris_core.workflows import review
+from iris_core.workflows.batch import analyse_all
+from iris_core.workflows.overview import Overview
 from iris_gui.workers import Task, Worker
 
 T = TypeVar("T")

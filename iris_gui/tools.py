@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
+from iris_core.display.preview import Preview
 from iris_core.editing import circles, lids
 from iris_core.editing.painting import Ink
-from iris_core.editing.preview import Preview
 from iris_core.editing.surfaces import Surface
 from iris_core.errors import UserError
-from iris_core.geometry import circle_through
-from iris_core.labels import ANY_OCCLUDER, Label
+from iris_core.model.geometry import circle_through
+from iris_core.model.labels import ANY_OCCLUDER, Label
 from iris_gui.editor import Editor, Gesture, Pointer
 
 _SLIP = 4  # screen pixels that a click may move

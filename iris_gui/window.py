@@ -10,7 +10,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QMainWindow, QStackedWidget
 
 from iris_core.errors import UserError
-from iris_core.overview import Overview
+from iris_core.workflows.overview import Overview
 from iris_gui.commands import file
 from iris_gui.dialogs.pair import show_pair
 from iris_gui.editor import Editor

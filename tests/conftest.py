@@ -4,9 +4,9 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, settings
 
-from iris_core.batch import analyse_all
-from iris_core.collection import Collection
 from iris_core.project import location
+from iris_core.project.collection import Collection
+from iris_core.workflows.batch import analyse_all
 from tests.eyes import EYES, FRAMES, render, save
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"

@@ -7,13 +7,13 @@ from functools import cache
 import cv2
 import numpy as np
 
-from iris_core.annotation import Annotation, Raster
 from iris_core.dataset.pictures import encode_image
-from iris_core.editing import review
 from iris_core.editing.painting import Draft, Ink
-from iris_core.labels import Label
+from iris_core.model.annotation import Annotation, Raster
+from iris_core.model.labels import Label
 from iris_core.synthetic.demo import ordinary_shot
 from iris_core.synthetic.eye import Eye
+from iris_core.workflows import review
 
 EYES, FRAMES = ("a", "b", "c"), 6
 

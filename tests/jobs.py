@@ -5,8 +5,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from iris_core.annotation import Raster
-from iris_core.labels import Label
+from iris_core.model.annotation import Raster
+from iris_core.model.labels import Label
 from tests.user import CONTROL
 
 

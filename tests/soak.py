@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from iris_core.collection import Collection
+from iris_core.project.collection import Collection
 from tests.eyes import render, save
 
 

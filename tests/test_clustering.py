@@ -9,11 +9,11 @@ from scipy.spatial.distance import pdist
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 
-from iris_core.clustering.algorithms import cluster, embedded, k_means, k_medoids
-from iris_core.clustering.features import feature_maps, stretch_contrast, texture_features
-from iris_core.clustering.method import PAPER_VARIANTS, Clustering, cluster_map
 from iris_core.errors import UserError
-from iris_core.geometry import unwrap
+from iris_core.methods.clustering.algorithms import cluster, embedded, k_means, k_medoids
+from iris_core.methods.clustering.features import feature_maps, stretch_contrast, texture_features
+from iris_core.methods.clustering.method import PAPER_VARIANTS, Clustering, cluster_map
+from iris_core.model.geometry import unwrap
 from tests.eyes import render
 
 RNG = np.random.default_rng(0)

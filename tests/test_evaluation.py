@@ -9,11 +9,11 @@ from sklearn.metrics import det_curve
 
 from iris_core import Collection, Evaluation, UserError, evaluate
 from iris_core.cli import main
-from iris_core.editing import review
-from iris_core.evaluation.masks import score_mask
 from iris_core.evaluation.rates import Counts, histogram, to_levels
 from iris_core.evaluation.strategies import ALL_STRATEGIES, Experiment
 from iris_core.evaluation.trials import Trials
+from iris_core.model.mask_scores import score_mask
+from iris_core.workflows import review
 from tests.eyes import EYES, FRAMES, paint, render, rows_of, save
 
 OWNERS = np.repeat(np.arange(8), 10)

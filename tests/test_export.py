@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from pycocotools.coco import COCO
 
-from iris_core import Collection, Label, UserError, batch, export
+from iris_core import Collection, Label, UserError, export
 from iris_core.cli import main
-from iris_core.editing import review
 from iris_core.errors import CancelledError
-from iris_core.exporting.destination import UNFINISHED
-from iris_core.exporting.products import PRODUCTS
+from iris_core.workflows import batch, review
+from iris_core.workflows.exporting.destination import UNFINISHED
+from iris_core.workflows.exporting.products import PRODUCTS
 from tests.eyes import iou, load, paint, render, rows_of, save
 
 

@@ -14,8 +14,8 @@ from iris_core.errors import UserError
 from iris_core.formats import coco, labelme
 from iris_core.formats.circles import osiris_text
 from iris_core.formats.manifest import read_manifest
-from iris_core.importing import import_changes, plan_import
-from iris_core.labels import ANY_OCCLUDER
+from iris_core.model.labels import ANY_OCCLUDER
+from iris_core.workflows.importing import import_changes, plan_import
 from tests.eyes import render, truth_of
 from tests.test_dataset import record_2005, record_2011
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from iris_core.geometry import Boundary, Ring, circle_through, fit_boundary, rewrap, unwrap, unwrap_flags
+from iris_core.model.geometry import Boundary, Ring, circle_through, fit_boundary, rewrap, unwrap, unwrap_flags
 
 
 @st.composite

@@ -16,14 +16,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from iris_core import Collection, Label, UserError, analyse_all, export
-from iris_core.analysis import Job
 from iris_core.cli import main
-from iris_core.editing import review
 from iris_core.errors import CancelledError
+from iris_core.methods.analysis import Job
 from iris_core.project import database, location
 from iris_core.project.cache import CACHE_FILE
 from iris_core.project.database import STORE_FILE
 from iris_core.project.store import ProjectBusyError
+from iris_core.workflows import review
 from tests.eyes import paint, render, rows_of, save
 from tests.soak import kill_repeatedly
 

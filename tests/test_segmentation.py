@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from iris_core import analyse, distance
-from iris_core.geometry import Boundary, Ring
-from iris_core.labels import Label
-from iris_core.quality import measure
+from iris_core.methods.quality import measure
+from iris_core.model.geometry import Boundary, Ring
+from iris_core.model.labels import Label
 from iris_core.synthetic.eye import Eye, Shot
 from tests.eyes import iou, render
 
@@ -115,7 +115,7 @@ def test_renderer_is_seeded():
 
 
 def test_weights_are_small_and_the_backend_loads_no_qt():
-    assert sum(len(file.read_bytes()) for file in (files("iris_core.segmentation") / "weights").iterdir()) < 3e6
+    assert sum(len(file.read_bytes()) for file in (files("iris_core.methods.segmentation") / "weights").iterdir()) < 3e6
     script = (
         "import iris_core, pkgutil, sys\n"
         "for module in pkgutil.walk_packages(iris_core.__path__, 'iris_core.'): __import__(module.name)\n"

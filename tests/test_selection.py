@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from iris_core import Collection
-from iris_core.editing import review
-from iris_core.matching.distance import MAX_SHIFT, MIN_BITS, SHIFT_COSTS, distance_matrix
-from iris_core.matching.encoding import WORDS, Template
-from iris_core.selection import STRATEGIES, choose, groups_of, neighbour_count, neighbour_scores
+from iris_core.choice.selection import STRATEGIES, choose, groups_of, neighbour_count, neighbour_scores
+from iris_core.methods.matching.distance import MAX_SHIFT, MIN_BITS, SHIFT_COSTS, distance_matrix
+from iris_core.methods.matching.encoding import WORDS, Template
+from iris_core.workflows import review
 from tests.eyes import paint, render, save
 
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QMessageBox
 
-from iris_core.collection import Collection
+from iris_core.project.collection import Collection
 from iris_core.project.database import STORE_FILE
 from iris_gui import app, theme
 from iris_gui.commands import COMMANDS

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
-from iris_core.editing import review
-from iris_core.labels import Label
+from iris_core.model.labels import Label
+from iris_core.workflows import review
 from tests import jobs
 from tests.eyes import iou, render, save, truth_of
 from tests.user import RIGHT
@@ -151,7 +151,7 @@ def test_circles_by_drag_keys_snap_points_and_typing(user, folder):
 
 
 def test_circles_on_a_failed_fit_bring_a_proposal(user, folder, monkeypatch):
-    monkeypatch.setattr("iris_core.segmentation.proposal.find_iris", lambda grey: None)
+    monkeypatch.setattr("iris_core.methods.segmentation.proposal.find_iris", lambda grey: None)
     eye = render(20)
     user.open(save(folder / "failed/eye.png", eye.pixels).parent)
     assert user.annotation.ring is None

@@ -5,9 +5,9 @@ import numpy as np
 from numpy.random import Generator
 
 from iris_core.arrays import Bytes, Floats
-from iris_core.geometry import pixel_grid, whole_box
-from iris_core.labels import Label
-from iris_core.segmentation.inputs import CROP_RADIUS, CROP_SIDE, detail_channels, shape_channels
+from iris_core.methods.segmentation.inputs import CROP_RADIUS, CROP_SIDE, detail_channels, shape_channels
+from iris_core.model.geometry import pixel_grid, whole_box
+from iris_core.model.labels import Label
 from iris_core.synthetic.textures import hair_cover, smooth_noise
 from training.examples import Example, grown
 

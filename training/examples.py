@@ -10,8 +10,8 @@ import numpy as np
 from numpy.random import Generator
 
 from iris_core.arrays import Bools, Bytes, Floats
-from iris_core.geometry import Boundary, Ring, fit_boundary, fit_boundary_robustly, pixel_grid, whole_box
-from iris_core.labels import Label
+from iris_core.model.geometry import Boundary, Ring, fit_boundary, fit_boundary_robustly, pixel_grid, whole_box
+from iris_core.model.labels import Label
 from iris_core.synthetic.eye import Eye, Shot
 from iris_core.synthetic.textures import smooth_noise
 from training.real_sets import photos

@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 
 from iris_core.arrays import Bools, Bytes
-from iris_core.geometry import Boundary, Ring
+from iris_core.model.geometry import Boundary, Ring
 
 SETS = ("interval", "iitd", "mmu1", "lamp")
 

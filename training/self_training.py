@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from iris_core.analysis import analyse
 from iris_core.arrays import Bytes
-from iris_core.geometry import Boundary, Ring, pixel_grid, whole_box
-from iris_core.matching.distance import distance_matrix
-from iris_core.segmentation.circles import OPENING, THICKET, Crop
-from iris_core.segmentation.networks import probability
-from iris_core.selection import neighbour_scores
+from iris_core.choice.selection import neighbour_scores
+from iris_core.methods.analysis import analyse
+from iris_core.methods.matching.distance import distance_matrix
+from iris_core.methods.segmentation.circles import OPENING, THICKET, Crop
+from iris_core.methods.segmentation.networks import probability
+from iris_core.model.geometry import Boundary, Ring, pixel_grid, whole_box
 from training.examples import Example, save, stack_planes, with_blinks
 from training.real_sets import photos
 

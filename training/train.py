@@ -17,7 +17,7 @@ from torch.nn import functional
 from training import augment, examples
 from training.networks import build
 
-WEIGHTS = Path(__file__).parents[1] / "iris_core/segmentation/weights"
+WEIGHTS = Path(__file__).parents[1] / "iris_core/methods/segmentation/weights"
 SAMPLERS = {"locator": augment.locator_sample, "shape": augment.shape_sample, "detail": augment.detail_sample}
 SHARES = {"interval": 0.3, "iitd": 0.26, "mmu1": 0.22, "lamp": 0.17, "rendered": 0.13, "empty": 0.03}
 BATCH = 12

@@ -7,12 +7,12 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from iris_core.annotation import Annotation
 from iris_core.arrays import Bytes, Floats, Point
 from iris_core.errors import UserError
-from iris_core.geometry import Boundary, Ring, fit_boundary_robustly
-from iris_core.segmentation.circles import radial_edges
-from iris_core.segmentation.proposal import Method, propose_occlusion
+from iris_core.methods.segmentation.circles import radial_edges
+from iris_core.methods.segmentation.proposal import Method, propose_occlusion
+from iris_core.model.annotation import Annotation
+from iris_core.model.geometry import Boundary, Ring, fit_boundary_robustly
 
 Part = Literal["pupil", "limbus"]
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from iris_core.annotation import Annotation, LidCurve, Raster, lid_height
 from iris_core.arrays import Floats, Point
-from iris_core.errors import UserError
-from iris_core.labels import Label
+from iris_core.model.annotation import Annotation, Raster
+from iris_core.model.labels import Label
+from iris_core.model.lids import fit_lid, lid_height
 
 
 def with_lid(annotation: Annotation, points: Floats) -> Annotation:
@@ -29,19 +29,6 @@ def with_lid(annotation: Annotation, points: Floats) -> Annotation:
     painted[half] &= 255 - int(Label.LID | Label.LID_ERASED)
     cleared = replace(annotation, painted=Raster.of(painted))
     return replace(cleared, upper_lid=curve) if upper else replace(cleared, lower_lid=curve)
-
-
-def fit_lid(points: Floats, *, parabola_only: bool = False) -> LidCurve:
-    """Three handles, or five where a parabola cannot follow the stroke."""
-    x, y = points.T
-    if len(np.unique(np.rint(x / 2))) < 3 or np.ptp(x) < 8:
-        raise UserError("Draw the lid from one side of the eye to the other.")
-    if len(points) == 3:
-        return tuple(sorted((float(across), float(down)) for across, down in points))
-    parabola = np.polynomial.Polynomial.fit(x, y, 2)
-    bends = not parabola_only and len(np.unique(np.rint(x))) > 12 and np.std(parabola(x) - y) > 0.008 * np.ptp(x)
-    fit = np.polynomial.Polynomial.fit(x, y, 4) if bends else parabola
-    return tuple((float(across), float(fit(across))) for across in np.linspace(x.min(), x.max(), fit.degree() + 1))
 
 
 def handles(annotation: Annotation) -> list[Point]:

@@ -6,10 +6,10 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from iris_core.annotation import Annotation, Raster
 from iris_core.arrays import Bools, Box, Bytes, Floats, Point
-from iris_core.geometry import clipped_box, pixel_grid, rewrap, unwrap, whole_box
-from iris_core.labels import ANY_OCCLUDER, Label
+from iris_core.model.annotation import Annotation, Raster
+from iris_core.model.geometry import clipped_box, pixel_grid, rewrap, unwrap, whole_box
+from iris_core.model.labels import ANY_OCCLUDER, Label
 
 _FILL_TOLERANCE = 14  # grey levels either side of the clicked pixel
 

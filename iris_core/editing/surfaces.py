@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from iris_core.arrays import Floats, Point
-from iris_core.geometry import STRIP_SIZE, Ring
+from iris_core.model.geometry import STRIP_SIZE, Ring
 
 
 @dataclass(frozen=True)

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from iris_core.arrays import Floats, Ints
-from iris_core.collection import Collection
+from iris_core.choice.selection import neighbour_count
 from iris_core.errors import UserError
 from iris_core.evaluation.rates import FAILED, Counts, to_levels
 from iris_core.evaluation.report import Chart, Item, Report, Series, Table
 from iris_core.evaluation.strategies import ALL_STRATEGIES, RANDOM_SEEDS, Experiment
 from iris_core.evaluation.trials import Trials
-from iris_core.matching.distance import distance_matrix
+from iris_core.methods.matching.distance import distance_matrix
+from iris_core.methods.quality import SCALES
 from iris_core.progress import Progress, reporting
-from iris_core.quality import SCALES
-from iris_core.selection import neighbour_count
+from iris_core.project.collection import Collection
 
 MAX_IMAGES = 40_000  # their matrix takes 3.2 GB
 _FMRS = (1e-2, 1e-3, 1e-4, 1e-5)

@@ -9,20 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from iris_core.annotation import Annotation
 from iris_core.arrays import Bools, Bytes, Floats
-from iris_core.clustering.features import feature_maps
-from iris_core.clustering.method import PAPER_VARIANTS, cluster_map
-from iris_core.collection import Collection
+from iris_core.display.overlay import disagreement, thumbnail
 from iris_core.errors import UserError
-from iris_core.evaluation.masks import MaskScore, score_mask
 from iris_core.evaluation.report import Chart, Item, Overlay, Report, Series, Table
-from iris_core.geometry import STRIP_SIZE, Ring, rewrap, size_of
-from iris_core.importing import imported_annotation, plan_import
-from iris_core.labels import Label
-from iris_core.overlay import disagreement, thumbnail
+from iris_core.methods.clustering.features import feature_maps
+from iris_core.methods.clustering.method import PAPER_VARIANTS, cluster_map
+from iris_core.model.annotation import Annotation
+from iris_core.model.geometry import STRIP_SIZE, Ring, rewrap, size_of
+from iris_core.model.labels import Label
+from iris_core.model.mask_scores import MaskScore, score_mask
 from iris_core.pool import in_parallel
 from iris_core.progress import Progress, reporting
+from iris_core.project.collection import Collection
+from iris_core.workflows.importing import imported_annotation, plan_import
 
 Masks = dict[str, Callable[[], Annotation]]  # by image; read when needed, so that memory stays flat
 

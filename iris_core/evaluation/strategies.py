@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from iris_core.arrays import Bools, Floats, Ints
+from iris_core.choice.selection import choose, groups_of
 from iris_core.evaluation.trials import Trials
-from iris_core.selection import choose, groups_of
 
 PAPER_STRATEGIES = ("random", "max-quality", "min-quality", "min-distance", "max-distance")
 ALL_STRATEGIES = (*PAPER_STRATEGIES, "screened", "combined")

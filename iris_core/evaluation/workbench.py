@@ -6,15 +6,15 @@ from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
 
-from iris_core.batch import analyse_all
-from iris_core.collection import Collection
 from iris_core.errors import UserError
 from iris_core.evaluation.matching import add_matching
 from iris_core.evaluation.occlusion import accepted_truth, add_masks, add_sweep, folder_truth
 from iris_core.evaluation.report import Report
-from iris_core.labels import ANY_OCCLUDER, Label, label_names
+from iris_core.model.labels import ANY_OCCLUDER, Label, label_names
 from iris_core.pool import worker_count
 from iris_core.progress import Progress, silently
+from iris_core.project.collection import Collection
+from iris_core.workflows.batch import analyse_all
 
 
 @dataclass(frozen=True)

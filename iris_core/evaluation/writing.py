@@ -7,12 +7,12 @@ from importlib.resources import files
 from os import PathLike
 from pathlib import Path
 
-from iris_core.collection import Collection
 from iris_core.dataset.pictures import encode_image
+from iris_core.display.overlay import SERIES_COLOURS
 from iris_core.evaluation.report import Chart, Overlay, Report, Table, cell_text
-from iris_core.exporting.destination import replacing, write_file
 from iris_core.formats.tables import table_bytes
-from iris_core.overlay import SERIES_COLOURS
+from iris_core.project.collection import Collection
+from iris_core.workflows.exporting.destination import replacing, write_file
 
 
 def write_report(report: Report, collection: Collection, out: str | PathLike[str]) -> Path:

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from iris_core.arrays import Floats, Size
-from iris_core.editing.lids import fit_lid
 from iris_core.errors import UserError
 from iris_core.formats.incoming import Incoming, Marks, parsing
 from iris_core.formats.tables import IMAGE_COLUMN, Row, read_table, read_text
-from iris_core.geometry import Boundary, Ring, fit_boundary
+from iris_core.model.geometry import Boundary, Ring, fit_boundary
+from iris_core.model.lids import fit_lid
 
 _COLUMNS = {
     f"{part}_{key}": [f"{name}_{word}" for name in names for word in words]

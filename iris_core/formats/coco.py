@@ -7,12 +7,12 @@ from typing import Any
 import cv2
 import numpy as np
 
-from iris_core.annotation import Annotation
 from iris_core.arrays import Bools, Size
 from iris_core.formats.incoming import Incoming, Marks, parsing, plain_name
 from iris_core.formats.masks import require_size
-from iris_core.geometry import Boundary, Ring
-from iris_core.labels import OCCLUDERS, Label, label_name
+from iris_core.model.annotation import Annotation
+from iris_core.model.geometry import Boundary, Ring
+from iris_core.model.labels import OCCLUDERS, Label, label_name
 
 CATEGORIES = ("iris", *map(label_name, OCCLUDERS))
 

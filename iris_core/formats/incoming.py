@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from iris_core.annotation import LidCurve
 from iris_core.arrays import Bools, Size
 from iris_core.errors import UserError
-from iris_core.geometry import Boundary, Ring
-from iris_core.labels import Label
+from iris_core.model.geometry import Boundary, Ring
+from iris_core.model.labels import Label
+from iris_core.model.lids import LidCurve
 
 _NAMES = {
     Label.LID: ("lid", "eyelid", "upper lid", "lower lid", "upper eyelid", "lower eyelid"),

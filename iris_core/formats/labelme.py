@@ -8,7 +8,6 @@ from typing import Any
 import cv2
 import numpy as np
 
-from iris_core.annotation import Annotation
 from iris_core.arrays import Bools, Bytes, Size
 from iris_core.dataset.pictures import decode_image, encode_image
 from iris_core.editing.circles import from_centre
@@ -16,8 +15,9 @@ from iris_core.formats.coco import polygon_mask, regions
 from iris_core.formats.incoming import Marks, parsing, plain_name
 from iris_core.formats.masks import require_size, white_of
 from iris_core.formats.tables import read_text
-from iris_core.geometry import pixel_grid, whole_box
-from iris_core.labels import Label
+from iris_core.model.annotation import Annotation
+from iris_core.model.geometry import pixel_grid, whole_box
+from iris_core.model.labels import Label
 
 
 def embedded(pixels: Bytes) -> str:

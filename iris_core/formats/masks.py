@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from iris_core.annotation import Annotation, Raster
 from iris_core.arrays import Bools, Bytes, Size
 from iris_core.dataset.pictures import read_image
 from iris_core.errors import UserError
-from iris_core.labels import ANY_OCCLUDER, Label
+from iris_core.model.annotation import Annotation, Raster
+from iris_core.model.labels import ANY_OCCLUDER, Label
 
 POLARITIES = {
     "iris": "White is visible iris",

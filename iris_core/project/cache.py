@@ -9,11 +9,11 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
-from iris_core.analysis import Analysis
-from iris_core.annotation import Annotation
-from iris_core.matching.encoding import Template
-from iris_core.quality import Measures
-from iris_core.verdicts import Verdict
+from iris_core.choice.verdicts import Verdict
+from iris_core.methods.analysis import Analysis
+from iris_core.methods.matching.encoding import Template
+from iris_core.methods.quality import Measures
+from iris_core.model.annotation import Annotation
 
 CACHE_FILE = "cache.sqlite"
 

@@ -12,8 +12,8 @@ from typing import Any
 
 import filelock
 
-from iris_core.annotation import Annotation
 from iris_core.errors import UserError
+from iris_core.model.annotation import Annotation
 from iris_core.project import database
 from iris_core.project.work import Work
 

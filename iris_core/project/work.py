@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from iris_core.selection import DEFAULT_STRATEGY
+from iris_core.choice.selection import DEFAULT_STRATEGY
 
 Review = Literal["proposed", "accepted", "rejected"]
 

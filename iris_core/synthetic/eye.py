@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from iris_core.arrays import Bools, Bytes, Floats, Point, Size
-from iris_core.geometry import Boundary, Ring, pixel_grid, whole_box
-from iris_core.labels import ANY_OCCLUDER, Label
+from iris_core.model.geometry import Boundary, Ring, pixel_grid, whole_box
+from iris_core.model.labels import ANY_OCCLUDER, Label
 from iris_core.synthetic.textures import hair_cover, iris_texture, smooth_noise
 
 

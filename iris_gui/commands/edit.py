@@ -5,11 +5,12 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from iris_core.editing import circles, review
+from iris_core.display.overlay import LABEL_COLOURS
+from iris_core.editing import circles
 from iris_core.errors import UserError
-from iris_core.geometry import Ring
-from iris_core.labels import OCCLUDERS, Label, label_name
-from iris_core.overlay import LABEL_COLOURS
+from iris_core.model.geometry import Ring
+from iris_core.model.labels import OCCLUDERS, Label, label_name
+from iris_core.workflows import review
 from iris_gui.commands.table import COMMANDS, Command, command
 from iris_gui.dialogs.settings import CirclesDialog
 from iris_gui.tools import BRUSH, TOOLS, Tool

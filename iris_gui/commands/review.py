@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from iris_core.editing import review
-from iris_core.editing.copying import copy_corrections
-from iris_core.editing.learning import Lesson, learn_from_accepted
 from iris_core.errors import UserError
 from iris_core.project.work import Changes
+from iris_core.workflows import review
+from iris_core.workflows.copying import copy_corrections
+from iris_core.workflows.learning import Lesson, learn_from_accepted
 from iris_gui.commands.table import command
 from iris_gui.dialogs.grouping import MoveDialog
 from iris_gui.dialogs.settings import ChoiceDialog

@@ -6,10 +6,10 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from iris_core.errors import UserError
-from iris_core.exporting.destination import refuse_sources
-from iris_core.exporting.export import SCOPES, export
-from iris_core.exporting.products import DEFAULT_PRODUCTS, PRODUCTS
-from iris_core.labels import OCCLUDERS, Label, label_name
+from iris_core.model.labels import OCCLUDERS, Label, label_name
+from iris_core.workflows.exporting.destination import refuse_sources
+from iris_core.workflows.exporting.export import SCOPES, export
+from iris_core.workflows.exporting.products import DEFAULT_PRODUCTS, PRODUCTS
 from iris_gui.dialogs.form import Form
 from iris_gui.session import Session
 from iris_gui.widgets import ask, choice, column, label, path_row, row

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
 from iris_core.dataset.frames import Frame
 from iris_core.dataset.layouts import group_frames
-from iris_core.editing import review
 from iris_core.formats.manifest import read_manifest
+from iris_core.workflows import review
 from iris_gui.dialogs.form import Form
 from iris_gui.session import Session
 from iris_gui.widgets import Table, label, path_row

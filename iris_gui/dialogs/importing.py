@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from iris_core.errors import UserError
 from iris_core.formats.masks import POLARITIES
-from iris_core.importing import ImportPlan, import_changes, import_preview, plan_import
 from iris_core.project.work import Changes
+from iris_core.workflows.importing import ImportPlan, import_changes, import_preview, plan_import
 from iris_gui.dialogs.form import Form
 from iris_gui.session import Session
 from iris_gui.widgets import Table, as_pixmap, ask, choice, label, row

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from iris_core.inspection import Pair, compare_pair
+from iris_core.workflows.inspection import Pair, compare_pair
 from iris_gui.dialogs.form import Form
 from iris_gui.session import Session
 from iris_gui.views.clusters import StripPicture

@@ -5,8 +5,8 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSlider, QWidget
 
-from iris_core.geometry import Boundary, Ring
-from iris_core.selection import STRATEGIES
+from iris_core.choice.selection import STRATEGIES
+from iris_core.model.geometry import Boundary, Ring
 from iris_gui.dialogs.form import Form
 from iris_gui.editor import Editor
 from iris_gui.session import Session

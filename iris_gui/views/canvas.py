@@ -7,10 +7,10 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPol
 from PySide6.QtWidgets import QWidget
 
 from iris_core.arrays import Bytes, Floats, Point
+from iris_core.display.preview import Preview
 from iris_core.editing import lids
-from iris_core.editing.preview import Preview
 from iris_core.editing.surfaces import Surface
-from iris_core.geometry import Boundary
+from iris_core.model.geometry import Boundary
 from iris_gui.editor import Editor, Pointer
 from iris_gui.widgets import as_image
 

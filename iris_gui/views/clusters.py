@@ -8,11 +8,11 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QMenu, QPushButton, QWidget, QWidgetAction
 
 from iris_core.arrays import Bytes
-from iris_core.clustering.features import FEATURES
-from iris_core.clustering.maps import ClusterMaps
-from iris_core.clustering.method import DISTANCES, MAX_CLUSTERS, Clustering
 from iris_core.editing.painting import Draft
 from iris_core.errors import UserError
+from iris_core.methods.clustering.features import FEATURES
+from iris_core.methods.clustering.maps import ClusterMaps
+from iris_core.methods.clustering.method import DISTANCES, MAX_CLUSTERS, Clustering
 from iris_gui.session import Session
 from iris_gui.views.eye import strip_framing
 from iris_gui.widgets import as_image, choice, column, panel, row, spin

@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QLineEdit, QScrollArea
 
-from iris_core.editing import review
 from iris_core.errors import UserError
-from iris_core.quality import SCALES
+from iris_core.methods.quality import SCALES
+from iris_core.workflows import review
 from iris_gui import theme
 from iris_gui.session import Session
 from iris_gui.widgets import column, label, panel

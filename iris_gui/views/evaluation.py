@@ -7,12 +7,12 @@ from PySide6.QtCore import QModelIndex, QSize, Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QScrollArea, QTabWidget, QToolButton, QWidget
 
+from iris_core.display.overlay import SERIES_COLOURS
 from iris_core.errors import UserError
 from iris_core.evaluation import report
 from iris_core.evaluation.workbench import Evaluation, evaluate
 from iris_core.evaluation.writing import write_report
 from iris_core.formats.masks import POLARITIES
-from iris_core.overlay import SERIES_COLOURS
 from iris_gui.dialogs.export import Occluders
 from iris_gui.session import Session
 from iris_gui.views.plots import Plot, log_labels

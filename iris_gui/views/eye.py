@@ -3,10 +3,10 @@
 from PySide6.QtCore import QPointF, QRectF, QSettings
 from PySide6.QtGui import QColor, QPainter, QTransform
 
-from iris_core.editing.preview import Preview
+from iris_core.display.overlay import LIMBUS_COLOUR, PUPIL_COLOUR
+from iris_core.display.preview import Preview
 from iris_core.editing.surfaces import Surface
-from iris_core.geometry import STRIP_SIZE
-from iris_core.overlay import LIMBUS_COLOUR, PUPIL_COLOUR
+from iris_core.model.geometry import STRIP_SIZE
 from iris_gui.editor import Editor
 from iris_gui.views.canvas import Canvas
 

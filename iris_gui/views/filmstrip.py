@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 
 from iris_core.arrays import Bytes
 from iris_core.dataset.frames import Frame
-from iris_core.inspection import frame_thumbnail
+from iris_core.workflows.inspection import frame_thumbnail
 from iris_gui import theme
 from iris_gui.session import Session
 from iris_gui.widgets import NO_PARENT, Index, as_pixmap

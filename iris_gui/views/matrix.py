@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QPainterPath
 from PySide6.QtWidgets import QGraphicsPathItem, QWidget
 
-from iris_core.inspection import MatrixView, matrix_view
+from iris_core.workflows.inspection import MatrixView, matrix_view
 from iris_gui import theme
 from iris_gui.session import Session
 from iris_gui.views.plots import Plot, frame_ticks, set_cells

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from iris_core.errors import UserError
-from iris_core.overview import FILTERS, ORDERS
+from iris_core.workflows.overview import FILTERS, ORDERS
 from iris_gui import theme
 from iris_gui.navigation import Navigator
 from iris_gui.session import Session

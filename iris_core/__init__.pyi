@@ -1,0 +1,13 @@
+from .dataset.pictures import read_grey as read_grey
+from .errors import UserError as UserError
+from .evaluation.workbench import Evaluation as Evaluation
+from .evaluation.workbench import evaluate as evaluate
+from .evaluation.writing import write_report as write_report
+from .methods.analysis import analyse as analyse
+from .methods.matching.distance import distance as distance
+from .methods.matching.distance import distance_matrix as distance_matrix
+from .model.labels import Label as Label
+from .project.collection import Collection as Collection
+from .workflows.batch import all_distances as all_distances
+from .workflows.batch import analyse_all as analyse_all
+from .workflows.exporting.export import export as export

@@ -1,0 +1,1 @@
+"""One sequence in: problems, doubt and the chosen frame out."""

@@ -1,0 +1,161 @@
+"""Image quality measures after ISO/IEC 29794-6, and one overall quality."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from iris_core.arrays import Bools, Bytes, Floats
+from iris_core.methods.segmentation.circles import radial_edges
+from iris_core.model.geometry import Ring, unwrap
+from iris_core.model.labels import ANY_OCCLUDER, Label
+
+
+@dataclass(frozen=True)
+class Measures:
+    usable_area: float
+    iris_sclera_contrast: float
+    iris_pupil_contrast: float
+    pupil_circularity: float
+    grey_utilisation: float
+    dilation: float
+    concentricity: float
+    margin: float
+    sharpness: float
+    lid_cover: float
+    edge_width: float
+
+    @property
+    def overall(self) -> float:
+        """0 to 100. A product, because one bad factor spoils a template whatever the others are."""
+        # The pupil's edge tells focus better than sharpness does, which also rises with noise and with a rich texture.
+        focus = 1 / (1 + (self.edge_width / 12) ** 3)
+        contrast = min(1.0, 0.5 + self.iris_pupil_contrast / 60)
+        dilation = 1 - min(0.8, (max(abs(self.dilation - 40) - 10, 0) / 40) ** 2)
+        return self.usable_area * focus * contrast * dilation
+
+
+@dataclass(frozen=True)
+class Scale:
+    title: str
+    low: float | None = None
+    high: float | None = None
+
+    def admits(self, value: float) -> bool:
+        return (self.low is None or value >= self.low) and (self.high is None or value <= self.high)
+
+    def merit(self, value: float) -> float:
+        """Higher is better: where both ends are bad, nearness to the middle."""
+        return value if self.low is None or self.high is None else -abs(value - (self.low + self.high) / 2)
+
+    @property
+    def recommended(self) -> str:
+        return "" if self.low is None else f"≥ {self.low:g}" if self.high is None else f"{self.low:g}–{self.high:g}"
+
+
+# The measures that are shown and exported, by field of `Measures`.
+SCALES = {
+    "usable_area": Scale("Usable iris area", 70),
+    "iris_sclera_contrast": Scale("Iris–sclera contrast", 5),
+    "iris_pupil_contrast": Scale("Iris–pupil contrast", 30),
+    "pupil_circularity": Scale("Pupil circularity"),
+    "grey_utilisation": Scale("Grey-scale utilisation", 6),
+    "dilation": Scale("Dilation", 20, 70),
+    "concentricity": Scale("Concentricity", 90),
+    "margin": Scale("Margin adequacy", 80),
+    "sharpness": Scale("Sharpness"),
+}
+
+_RAYS = np.linspace(0, 2 * np.pi, 96, endpoint=False)
+_HALF_SHARP = 0.005  # the Laplacian-of-Gaussian response, in log grey, that scores 50
+
+
+def measure(grey: Bytes, flags: Bytes, ring: Ring) -> Measures:
+    pupil, limbus = ring.pupil, ring.limbus
+    height, width = grey.shape
+
+    def sampled(x: Floats, y: Floats) -> tuple[Bytes, Bytes]:
+        columns, rows = x.astype(np.float32), y.astype(np.float32)
+        return (
+            cv2.remap(grey, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE),
+            cv2.remap(flags, columns, rows, cv2.INTER_NEAREST, borderValue=(int(Label.OTHER),)),
+        )
+
+    def median_grey(x: Floats, y: Floats) -> float:
+        values, marks = sampled(x, y)
+        return float(np.median(values[clear] if (clear := _is_clear(marks)).any() else values))
+
+    def band(depths: Floats) -> tuple[Floats, Floats]:
+        return ring.to_image(_RAYS, depths[:, None])
+
+    rim_x, rim_y = pupil.points(_RAYS)
+
+    def around_pupil(scales: Floats) -> tuple[Floats, Floats]:
+        return pupil.x + (rim_x - pupil.x) * scales[:, None], pupil.y + (rim_y - pupil.y) * scales[:, None]
+
+    outer_x, outer_y = limbus.points(_RAYS[np.abs(np.sin(_RAYS)) < 0.5])
+    beyond = np.linspace(1.08, 1.22, 4)[:, None]
+    pupil_grey = median_grey(*around_pupil(np.linspace(0.3, 0.8, 5)))
+    iris_grey = median_grey(*band(np.linspace(0.15, 0.85, 8)))
+    sclera_grey = median_grey(limbus.x + (outer_x - limbus.x) * beyond, limbus.y + (outer_y - limbus.y) * beyond)
+    weber = max(iris_grey - pupil_grey, 0) / (20 + pupil_grey)
+
+    x, y = ring.strip_maps((32, 256))
+    marks = sampled(x, y)[1]
+    areas = np.hypot(x - pupil.x, y - pupil.y) * np.hypot(x[-1] - x[0], y[-1] - y[0])
+    clear = _is_clear(marks)
+
+    across = max(0.12 * limbus.r, 4) * np.linspace(-1, 1, 33)
+    profiles, rim_marks = sampled(*around_pupil(1 + across / pupil.r))
+    open_rays = np.asarray(_is_clear(rim_marks).all(0))
+    shares = cv2.calcHist([grey], [0], None, [256], [0, 256]).ravel() / grey.size
+    side_margin = min(limbus.x + 0.5, width - 0.5 - limbus.x) - limbus.r
+    top_margin = min(limbus.y + 0.5, height - 0.5 - limbus.y) - limbus.r
+    return Measures(
+        usable_area=float(100 * areas[clear].sum() / areas.sum()),
+        iris_sclera_contrast=100
+        * max(sclera_grey - iris_grey, 0)
+        / max(sclera_grey + iris_grey - 2 * pupil_grey, abs(sclera_grey - iris_grey), 1),
+        iris_pupil_contrast=100 * weber / (0.75 + weber),
+        pupil_circularity=_circularity(grey, ring, open_rays),
+        grey_utilisation=float(-(shares[shares > 0] * np.log2(shares[shares > 0])).sum()),
+        dilation=100 * pupil.r / limbus.r,
+        concentricity=100 * (1 - math.hypot(pupil.x - limbus.x, pupil.y - limbus.y) / limbus.r),
+        margin=100 * max(0.0, min(1.0, side_margin / (0.6 * limbus.r), top_margin / (0.2 * limbus.r))),
+        sharpness=_sharpness(unwrap(grey, ring, (32, 256)), clear),
+        lid_cover=float(100 * areas[marks & int(Label.LID) > 0].sum() / areas.sum()),
+        edge_width=100
+        * _edge_width(profiles[:, open_rays] if open_rays.any() else profiles)
+        * float(across[1] - across[0])
+        / limbus.r,
+    )
+
+
+def _is_clear(flags: Bytes) -> Bools:
+    return np.asarray(flags & int(ANY_OCCLUDER) == 0)
+
+
+def _circularity(grey: Bytes, ring: Ring, open_rays: Bools) -> float:
+    """100 less the energy of harmonics 1 to 16 of the radius, taken in percent of its mean."""
+    pupil = ring.pupil
+    x, y, strength = radial_edges(grey, pupil, 0.055 * ring.limbus.r, _RAYS)
+    x, y = np.where(open_rays & (strength > 0.5 * np.median(strength)), (x, y), pupil.points(_RAYS))
+    harmonics = np.fft.rfft(np.hypot(x - pupil.x, y - pupil.y) * 100 / pupil.r)[1:17] * 2 / len(_RAYS)
+    return max(0.0, 100 - float((np.abs(harmonics) ** 2).sum()))
+
+
+def _sharpness(strip: Bytes, clear: Bools) -> float:
+    """Measured on the unwrap's log grey, so that neither the iris's size nor the exposure changes it."""
+    response = cv2.Laplacian(cv2.GaussianBlur(np.log(strip + np.float32(10)), (0, 0), 1.2), cv2.CV_32F)
+    inner = cv2.erode(clear.view(np.uint8), np.ones((5, 5), np.uint8))[4:-3] > 0
+    # The median, because the halo of a blurred glint is strong and is no texture.
+    power = float(np.median(response[4:-3][inner] ** 2)) if inner.any() else 0.0
+    return 100 * power**2 / (power**2 + _HALF_SHARP**4)
+
+
+def _edge_width(profiles: Bytes) -> float:
+    """The median, in samples, of each profile's rise over its steepest slope."""
+    smooth = profiles.astype(np.float32)
+    steepest = (smooth[2:] - smooth[:-2]).max(0) / 2
+    return float(np.median((smooth[-4:].mean(0) - smooth[:4].mean(0)) / np.maximum(steepest, 0.1)))

@@ -1,0 +1,1 @@
+"""What the other layers talk about: boundaries, the ring, classes and annotations."""

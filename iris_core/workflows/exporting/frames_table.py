@@ -1,0 +1,55 @@
+"""The rows of frames.csv."""
+
+from iris_core.choice.verdicts import Verdict
+from iris_core.dataset.frames import Frame, Sequence
+from iris_core.methods.analysis import Analysis
+from iris_core.methods.quality import SCALES
+from iris_core.project.collection import Collection
+
+COLUMNS = (
+    *("image", "width", "height", "eye", "sequence", "review", "edited"),
+    *("pupil_x", "pupil_y", "pupil_r", "iris_x", "iris_y", "iris_r"),
+    *("mask", "quality", "score", "chosen", "problem", "doubt"),
+    *SCALES,
+    *("pupil_stretch", "pupil_skew", "iris_stretch", "iris_skew"),
+    *("pinned", "note", "origin", "model", "author", "changed_at"),
+)
+
+
+def frame_row(
+    collection: Collection, sequence: Sequence, frame: Frame, found: Analysis, verdict: Verdict, files: list[str]
+) -> tuple[object, ...]:
+    work, annotation = collection.work(frame), found.annotation
+    in_groups = "" if verdict.group is None else f"{sequence.name} group {verdict.group + 1}"
+    cells: dict[str, object] = {
+        "image": frame.image,
+        "eye": sequence.eye,
+        "sequence": in_groups if collection.settings.group_size else sequence.name,
+        "review": collection.review(frame),
+        "edited": int(work.edited),
+        "mask": next((name for name in files if name.startswith("masks/")), ""),
+        "quality": None if verdict.quality is None else round(verdict.quality, 4),
+        "score": None if verdict.score is None else round(verdict.score, 7),
+        "chosen": int(verdict.chosen),
+        "problem": verdict.problem,
+        "doubt": verdict.doubt,
+        "pinned": int(work.pinned),
+        "note": work.note,
+        "author": work.author,
+        "changed_at": work.changed_at,
+    }
+    if found.is_readable:
+        cells |= {
+            "height": annotation.size[0],
+            "width": annotation.size[1],
+            "origin": annotation.origin,
+            "model": annotation.model,
+        }
+    if ring := annotation.ring:
+        for part, boundary in (("pupil", ring.pupil), ("iris", ring.limbus)):
+            cells |= {
+                f"{part}_{name}": round(value, 2 if len(name) == 1 else 4) for name, value in vars(boundary).items()
+            }
+    if found.measures:
+        cells |= {name: round(getattr(found.measures, name), 2) for name in SCALES}
+    return tuple(cells.get(name) for name in COLUMNS)
