@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from iris_core.arrays import Floats, Point
 from iris_core.display.overlay import Look
 from iris_core.display.preview import Preview
-from iris_core.editing.circles import Part, with_ring
+from iris_core.editing.circles import Part, needs_new_occlusion, with_new_occlusion, with_ring
 from iris_core.editing.surfaces import Surface
 from iris_core.errors import UserError
 from iris_core.model.annotation import Annotation
@@ -137,8 +137,10 @@ class Editor(QObject):
 
     def set_ring(self, title: str, ring: Ring) -> None:
         shown, collection = self.session.require_shown(), self.session.collection
-        proposal = collection.proposal(shown.frame).annotation
-        self.session.edit(title, with_ring(shown.annotation, ring, shown.picture.grey, proposal, collection.method))
+        annotation = with_ring(shown.annotation, ring)
+        if needs_new_occlusion(shown.annotation, ring):
+            annotation = with_new_occlusion(annotation, shown.picture.pixels, collection.method)
+        self.session.edit(title, annotation)
 
     def _abandon(self) -> None:
         if self._gesture:

@@ -8,7 +8,7 @@ import pytest
 from sklearn.metrics import det_curve
 
 from iris_core import Collection, Evaluation, UserError, evaluate
-from iris_core.cli import main
+from iris_core.cli.main import main
 from iris_core.evaluation.rates import Counts, histogram, to_levels
 from iris_core.evaluation.strategies import ALL_STRATEGIES, Experiment
 from iris_core.evaluation.trials import Trials

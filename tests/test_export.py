@@ -6,7 +6,7 @@ import pytest
 from pycocotools.coco import COCO
 
 from iris_core import Collection, Label, UserError, export
-from iris_core.cli import main
+from iris_core.cli.main import main
 from iris_core.errors import CancelledError
 from iris_core.workflows import batch, review
 from iris_core.workflows.exporting.destination import UNFINISHED

@@ -10,7 +10,7 @@ from PIL import Image
 from pycocotools import mask as reference
 
 from iris_core import Collection, Label, UserError, export
-from iris_core.cli import main
+from iris_core.cli.main import main
 from iris_core.formats import coco
 from iris_core.workflows.importing import import_changes, plan_import
 from tests.eyes import iou, load, paint, render, save

@@ -16,7 +16,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from iris_core import Collection, Label, UserError, analyse_all, export
-from iris_core.cli import main
+from iris_core.cli.main import main
 from iris_core.errors import CancelledError
 from iris_core.methods.analysis import Job
 from iris_core.project import database, location

@@ -15,6 +15,8 @@ from iris_core.dataset.frames import Frame
 from iris_core.dataset.limits import check_size, too_large
 from iris_core.errors import UserError
 
+VERSION = 1  # raise it when a file would decode to other pixels
+
 _AS_STORED = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR  # unlike IMREAD_UNCHANGED, this applies EXIF rotation
 _FORMATS = ("PNG", "JPEG", "BMP", "PPM", "JPEG2000", "WEBP", "TIFF")
 
@@ -23,6 +25,11 @@ _FORMATS = ("PNG", "JPEG", "BMP", "PPM", "JPEG2000", "WEBP", "TIFF")
 class Picture:
     grey: Bytes  # of a colour picture, the red channel, which is nearest to infrared
     rgb: Bytes | None = None
+
+    @property
+    def pixels(self) -> Bytes:
+        """(height, width, 3) RGB where there is colour, else (height, width) grey."""
+        return self.grey if self.rgb is None else self.rgb
 
 
 def read_grey(path: str | PathLike[str]) -> Bytes:

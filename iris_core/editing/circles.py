@@ -1,4 +1,4 @@
-"""Setting, dragging and snapping the pupil and the limbus. Only `with_ring` asks the network."""
+"""Setting, dragging and snapping the pupil and the limbus."""
 
 import math
 from dataclasses import dataclass, replace
@@ -16,6 +16,7 @@ from iris_core.model.geometry import Boundary, Ring, fit_boundary_robustly
 
 Part = Literal["pupil", "limbus"]
 
+_FAILED_FIT = 0.2  # in limbus radii: a limbus that is moved further was not on the iris
 _ALL_ROUND = np.linspace(0, 2 * np.pi, 128, endpoint=False)
 _SIDES = _ALL_ROUND[(np.sin(_ALL_ROUND) < 0.45) & (np.sin(_ALL_ROUND) > -0.8)]  # where lids seldom hide the limbus
 
@@ -106,16 +107,22 @@ def _profiles(grey: Bytes, circle: Boundary, angles: Floats, scales: Floats) -> 
     return cv2.remap(grey, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE).astype(float)
 
 
-def with_ring(annotation: Annotation, ring: Ring, grey: Bytes, proposal: Annotation, method: Method) -> Annotation:
-    """Set the circles. If the old fit had failed and nothing is painted by hand, propose occlusion for the new."""
+def with_ring(annotation: Annotation, ring: Ring) -> Annotation:
+    """With boundaries that a person has set."""
     if not ring.is_valid:
         raise UserError("The pupil must lie inside the limbus.")
-    old = annotation.ring
-    if annotation.origin == "proposal" and not (annotation.upper_lid or annotation.lower_lid):
-        failed = old is None or old.limbus.separation(ring.limbus) > 0.2 * ring.limbus.r
-        if failed and (
-            annotation.painted == proposal.painted
-            or (old and annotation.painted == propose_occlusion(grey, old, method).painted)
-        ):
-            return propose_occlusion(grey, ring, method)
-    return replace(annotation, ring=ring)
+    return annotation if ring == annotation.ring else replace(annotation, ring=ring, ring_origin="hand")
+
+
+def needs_new_occlusion(annotation: Annotation, ring: Ring) -> bool:
+    """Whether the occlusion is a model's, and was proposed for a fit that `ring` shows to have failed."""
+    if annotation.origin == "blank" or annotation.mask_origin != "model":
+        return False
+    return annotation.ring is None or annotation.ring.limbus.separation(ring.limbus) > _FAILED_FIT * ring.limbus.r
+
+
+def with_new_occlusion(annotation: Annotation, pixels: Bytes, method: Method) -> Annotation:
+    """With occlusion proposed afresh for the annotation's own boundaries. This runs the network."""
+    assert annotation.ring
+    proposal = propose_occlusion(pixels, annotation.ring, method)
+    return replace(annotation, painted=proposal.painted, model=proposal.model, mask_origin="model")

@@ -28,7 +28,7 @@ def with_lid(annotation: Annotation, points: Floats) -> Annotation:
     half = slice(0, divide) if upper else slice(divide, height)
     painted[half] &= 255 - int(Label.LID | Label.LID_ERASED)
     cleared = replace(annotation, painted=Raster.of(painted))
-    return replace(cleared, upper_lid=curve) if upper else replace(cleared, lower_lid=curve)
+    return cleared.corrected(upper_lid=curve) if upper else cleared.corrected(lower_lid=curve)
 
 
 def handles(annotation: Annotation) -> list[Point]:
@@ -48,7 +48,7 @@ def with_handle_moved(annotation: Annotation, handle: int, to: Point) -> Annotat
     low = curve[index - 1][0] + 1 if index else -np.inf
     high = curve[index + 1][0] - 1 if index + 1 < len(curve) else np.inf
     curve[index] = float(min(max(to[0], low), high)), float(to[1])
-    return replace(annotation, upper_lid=tuple(curve)) if upper else replace(annotation, lower_lid=tuple(curve))
+    return annotation.corrected(upper_lid=tuple(curve)) if upper else annotation.corrected(lower_lid=tuple(curve))
 
 
 def outlines(annotation: Annotation) -> list[Floats]:

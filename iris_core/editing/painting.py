@@ -1,6 +1,6 @@
 """Brush, polygon and fill."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
@@ -30,7 +30,7 @@ class Draft:
         self._grey = grey
 
     def finished(self) -> Annotation:
-        return replace(self.annotation, painted=Raster.of(self.painted))
+        return self.annotation.corrected(painted=Raster.of(self.painted))
 
     def stroke(self, path: Floats, diameter: float, ink: Ink) -> Box:
         """Round-ended lines through `path`, (n, 2), unbroken however far apart its points are."""

@@ -48,7 +48,8 @@ def analyse(grey: Bytes, annotation: Annotation | None = None, method: Method = 
     grey = np.ascontiguousarray(grey)
     expected_error = 0.0
     if annotation is None or annotation.size != size_of(grey):
-        annotation, expected_error = propose(grey, method)
+        proposal = propose(grey, method)
+        annotation, expected_error = proposal.annotation, proposal.expected_error
     pixel_hash = hashlib.sha1(grey.data, usedforsecurity=False).hexdigest()
     ring = annotation.ring
     if ring is None or not ring.is_valid:

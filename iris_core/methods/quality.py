@@ -11,6 +11,8 @@ from iris_core.methods.segmentation.circles import radial_edges
 from iris_core.model.geometry import Ring, unwrap
 from iris_core.model.labels import ANY_OCCLUDER, Label
 
+VERSION = 1  # raise it when a measure would come out differently
+
 
 @dataclass(frozen=True)
 class Measures:

@@ -3,9 +3,9 @@
 import hashlib
 import json
 import zlib
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import cv2
 import numpy as np
@@ -15,8 +15,10 @@ from iris_core.model.geometry import Boundary, Ring, pixel_grid, whole_box
 from iris_core.model.labels import ANY_OCCLUDER, Label
 from iris_core.model.lids import LidCurve, lid_height
 
-Origin = Literal["proposal", "blank", "import", "copy"]
+Beginning = Literal["proposal", "blank", "import", "copy"]
+Origin = Literal["model", "import", "copy", "hand"]
 
+_BOX_FIELDS = ("left", "top", "width", "height")
 LID_REACH = 1.3  # lids are marked out to this many limbus radii, so a nudged circle uncovers none
 
 
@@ -53,8 +55,15 @@ class Annotation:
     painted: Raster = Raster()
     upper_lid: LidCurve = ()
     lower_lid: LidCurve = ()
-    origin: Origin = "proposal"
+    origin: Beginning = "proposal"  # what the marks began as
     model: str = ""
+    ring_origin: Origin = "model"  # who last set the boundaries
+    mask_origin: Origin = "model"  # and who last changed the occlusion
+
+    def corrected(self, **occlusion: Any) -> "Annotation":
+        """With a person's change to `painted` or a lid. A stroke that changes nothing leaves the origin alone."""
+        changed = replace(self, **occlusion)
+        return self if changed == self else replace(changed, mask_origin="hand")
 
     def flags(self) -> Bytes:
         """Every pixel's `Label` bits, lid curves included."""
@@ -93,31 +102,41 @@ class Annotation:
 
     @cached_property
     def id(self) -> str:
-        return hashlib.sha256(self.to_json().encode() + self.painted.data).hexdigest()[:32]
+        return annotation_id(self.to_json(), self.painted.data)
 
     def to_json(self) -> str:
-        """Everything but the painted bytes."""
+        """Everything but the painted bytes, as docs/project.md describes it."""
         return json.dumps(
             {
-                "size": self.size,
-                "ring": self.ring and astuple(self.ring),
-                "painted_box": self.painted.box,
-                "upper_lid": self.upper_lid,
-                "lower_lid": self.lower_lid,
+                "size": {"height": self.size[0], "width": self.size[1]},
+                "ring": self.ring and {"pupil": self.ring.pupil.to_fields(), "limbus": self.ring.limbus.to_fields()},
+                "painted_box": dict(zip(_BOX_FIELDS, self.painted.box, strict=True)),
+                "upper_lid": [{"x": x, "y": y} for x, y in self.upper_lid],
+                "lower_lid": [{"x": x, "y": y} for x, y in self.lower_lid],
                 "origin": self.origin,
                 "model": self.model,
+                "ring_origin": self.ring_origin,
+                "mask_origin": self.mask_origin,
             }
         )
 
     @staticmethod
     def from_json(text: str, painted: bytes) -> "Annotation":
         fields = json.loads(text)
+        ring = fields["ring"]
         return Annotation(
-            size=tuple(fields["size"]),
-            ring=Ring(*(Boundary(*numbers) for numbers in fields["ring"])) if fields["ring"] else None,
-            painted=Raster(tuple(fields["painted_box"]), painted),
-            upper_lid=tuple(map(tuple, fields["upper_lid"])),
-            lower_lid=tuple(map(tuple, fields["lower_lid"])),
+            size=(fields["size"]["height"], fields["size"]["width"]),
+            ring=ring and Ring(Boundary.from_fields(ring["pupil"]), Boundary.from_fields(ring["limbus"])),
+            painted=Raster(tuple(fields["painted_box"][name] for name in _BOX_FIELDS), painted),
+            upper_lid=tuple((point["x"], point["y"]) for point in fields["upper_lid"]),
+            lower_lid=tuple((point["x"], point["y"]) for point in fields["lower_lid"]),
             origin=fields["origin"],
             model=fields["model"],
+            ring_origin=fields["ring_origin"],
+            mask_origin=fields["mask_origin"],
         )
+
+
+def annotation_id(description: str, painted: bytes) -> str:
+    """The name under which an annotation is stored, which is also its checksum."""
+    return hashlib.sha256(description.encode() + painted).hexdigest()[:32]

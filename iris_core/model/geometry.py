@@ -6,6 +6,7 @@ anticlockwise on screen. Depth is 0 on the pupil's boundary and 1 on the limbus.
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import cv2
 import numpy as np
@@ -28,6 +29,14 @@ class Boundary:
     r: float
     stretch: float = 0.0
     skew: float = 0.0
+
+    def to_fields(self) -> dict[str, Any]:
+        """The form that is stored."""
+        return dict(vars(self))
+
+    @staticmethod
+    def from_fields(fields: dict[str, Any]) -> "Boundary":
+        return Boundary(**fields)
 
     def points(self, angles: Floats) -> tuple[Floats, Floats]:
         across, down = np.cos(angles), -np.sin(angles)

@@ -42,5 +42,7 @@ def copy_corrections(
         there = y.clip(0, after.shape[0] - 1), x.clip(0, after.shape[1] - 1)
         flags = annotation.flags()
         flags[rows, columns] = flags[rows, columns] & ~removed[there] | added[there]
-        changes |= freeze(collection, frame, replace(annotation, painted=Raster.of(flags), origin="copy"))
+        changes |= freeze(
+            collection, frame, replace(annotation, painted=Raster.of(flags), origin="copy", mask_origin="copy")
+        )
     return changes

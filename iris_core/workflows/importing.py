@@ -135,12 +135,11 @@ def _polarity(collection: Collection, plan: ImportPlan, progress: Progress) -> s
 
 def imported_annotation(collection: Collection, frame: Frame, entries: list[Incoming], polarity: str) -> Annotation:
     """Whatever the files leave out, circles or occlusion, comes from the network."""
-    grey = collection.picture(frame).grey
     annotation = collection.proposal(frame).annotation
     marks = read_marks(entries, annotation.size)
     ring = marks.ring(annotation.ring)
     if ring and ring != annotation.ring:
-        annotation = propose_occlusion(grey, ring, collection.method)
+        annotation = propose_occlusion(collection.picture(frame).pixels, ring, collection.method)
     if marks.occluders:
         flags = sum(region * np.uint8(label) for label, region in marks.occluders.items())
         annotation = replace(annotation, painted=Raster.of(np.asarray(flags, np.uint8)))
@@ -154,7 +153,13 @@ def imported_annotation(collection: Collection, frame: Frame, entries: list[Inco
         annotation = masks.with_exact_mask(annotation, iris)
     elif not (marks.pupil or marks.limbus or marks.occluders or marks.upper_lid or marks.lower_lid):
         raise UserError("it marks no iris, pupil, limbus, lid, lash, glint or other occlusion")
-    return replace(annotation, origin="import")
+    brings_mask = iris is not None or marks.occluders or marks.upper_lid or marks.lower_lid
+    return replace(
+        annotation,
+        origin="import",
+        ring_origin="import" if marks.pupil or marks.limbus else "model",
+        mask_origin="import" if brings_mask else "model",
+    )
 
 
 def import_preview(collection: Collection, plan: ImportPlan, image: str, polarity: str) -> Bytes:

@@ -3,6 +3,9 @@
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
+
+import numpy as np
 
 from iris_core.arrays import Bytes
 from iris_core.methods.clustering.method import Clustering, occlusion_by_clustering
@@ -12,6 +15,9 @@ from iris_core.methods.segmentation.networks import model_name
 from iris_core.methods.segmentation.occlusion import gather_evidence
 from iris_core.model.annotation import Annotation, Raster
 from iris_core.model.geometry import Boundary, Ring, size_of
+from iris_core.model.problems import Problem
+
+VERSION = 1  # raise it when the same weights would propose something else
 
 
 @dataclass(frozen=True)
@@ -20,6 +26,7 @@ class Method:
 
     clustering: Clustering | None = None
     habits: Habits | None = None
+    networks: Path | None = None  # weights that were tuned on a project's frames
 
     @cached_property
     def name(self) -> str:
@@ -33,16 +40,29 @@ class Method:
 NETWORK = Method()
 
 
-def propose(grey: Bytes, method: Method = NETWORK) -> tuple[Annotation, float]:
-    """The proposal, which has no ring where no iris shows, and the error that the network expects of it."""
-    sighting = find_iris(grey)
+@dataclass(frozen=True)
+class Proposal:
+    annotation: Annotation  # it has no ring where no iris shows
+    expected_error: float = 0.0  # by the network's own odds
+    problems: tuple[Problem, ...] = ()  # what a person should know, although there is a ring
+
+
+def grey_of(pixels: Bytes) -> Bytes:
+    """Of a colour picture, the red channel, which is nearest to infrared."""
+    return np.ascontiguousarray(pixels if pixels.ndim == 2 else pixels[..., 0])
+
+
+def propose(pixels: Bytes, method: Method = NETWORK) -> Proposal:
+    """`pixels` are 8-bit grey, (height, width), or RGB, (height, width, 3)."""
+    sighting = find_iris(grey_of(pixels))
     if sighting is None:
-        return Annotation(size_of(grey), model=method.name), 0.0
-    return propose_occlusion(grey, sighting.ring, method, sighting.crop), sighting.expected_error
+        return Proposal(Annotation(size_of(pixels), model=method.name))
+    return Proposal(propose_occlusion(pixels, sighting.ring, method, sighting.crop), sighting.expected_error)
 
 
-def propose_occlusion(grey: Bytes, ring: Ring, method: Method = NETWORK, crop: Crop | None = None) -> Annotation:
+def propose_occlusion(pixels: Bytes, ring: Ring, method: Method = NETWORK, crop: Crop | None = None) -> Annotation:
     """A proposal for given circles."""
+    grey = grey_of(pixels)
     size = size_of(grey)
     if not ring.is_valid or not all(side.stop > side.start for side in ring.limbus.box(size)):
         return Annotation(size, ring, model=method.name)

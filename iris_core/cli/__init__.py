@@ -1,0 +1,1 @@
+"""The `iris-batch` command. Each subcommand is a module, whose docstring is its line of help."""
