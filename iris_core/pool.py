@@ -4,8 +4,8 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, as_completed, wait
-from contextlib import AbstractContextManager
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import AbstractContextManager, suppress
 from functools import cache
 from itertools import islice
 from typing import TypeVar
@@ -13,8 +13,21 @@ from typing import TypeVar
 import cv2
 from threadpoolctl import ThreadpoolController
 
+from iris_core.errors import UserError
+
 T = TypeVar("T")
 R = TypeVar("R")
+
+
+class WorkerDiedError(UserError):
+    """A worker process ended abruptly twice on `job`."""
+
+    def __init__(self, job: object) -> None:
+        super().__init__(
+            "A worker process ended abruptly, and again when its job was repeated. It may have run out of memory, "
+            "or a damaged file may have crashed a decoder. Run it again with fewer workers to go on from here."
+        )
+        self.job = job
 
 
 def worker_count(requested: int | None, jobs: int | None = None) -> int:
@@ -27,25 +40,56 @@ def worker_count(requested: int | None, jobs: int | None = None) -> int:
 
 
 def in_parallel(work: Callable[[T], R], jobs: Iterable[T], workers: int) -> Iterator[R]:
-    """Results as they finish. Jobs are drawn only as workers free up; with 0 workers they run here."""
+    """Results as they finish. Jobs are drawn only as workers free up; with 0 workers they run here.
+
+    When a worker dies, the jobs that were under way run again, one at a time, so `work` must bear being repeated.
+    A job that loses its worker then too raises `WorkerDiedError`.
+    """
     if not workers:
         yield from map(work, jobs)
         return
-    # Unlike multiprocessing's, these workers do not run the caller's script again.
-    import loky
+    running: dict[Future[R], T] = {}
 
-    pool = loky.get_reusable_executor(workers, initializer=_start_worker, env={"OPENBLAS_NUM_THREADS": "1"})
-    running: set[Future[R]] = set()
+    def finished() -> Iterator[R]:
+        done = wait(running, return_when=FIRST_COMPLETED).done
+        if any(isinstance(future.exception(), BrokenExecutor) for future in done):
+            done = wait(running).done  # the whole pool goes down with one worker
+        for future in done:
+            job = running.pop(future)
+            yield _run_alone(work, job, workers) if isinstance(future.exception(), BrokenExecutor) else future.result()
+
     try:
         for job in jobs:
-            running.add(pool.submit(work, job))
+            running[_submit(work, job, workers)] = job
             if len(running) > workers + 1:
-                finished, running = wait(running, return_when=FIRST_COMPLETED)
-                yield from (future.result() for future in finished)
-        yield from (future.result() for future in as_completed(running))
+                yield from finished()
+        while running:
+            yield from finished()
     finally:
         for future in running:
             future.cancel()
+
+
+def _submit(work: Callable[[T], R], job: T, workers: int) -> Future[R]:
+    # Unlike multiprocessing's, these workers do not run the caller's script again. A broken pool is replaced.
+    import loky
+
+    pool = loky.get_reusable_executor(
+        workers, initializer=_start_worker, initargs=(os.getpid(),), env={"OPENBLAS_NUM_THREADS": "1"}
+    )
+    future: Future[R] = Future()
+    try:
+        future = pool.submit(work, job)
+    except BrokenExecutor as error:
+        future.set_exception(error)
+    return future
+
+
+def _run_alone(work: Callable[[T], R], job: T, workers: int) -> R:
+    try:
+        return _submit(work, job, workers).result()
+    except BrokenExecutor as error:
+        raise WorkerDiedError(job) from error
 
 
 def in_batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
@@ -65,14 +109,19 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _start_worker() -> None:
-    def leave_with(parent: int) -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
-        os._exit(1)
-
+def _start_worker(owner_id: int) -> None:
     # After a kill, a worker would wait for ever to hand in its result.
-    threading.Thread(target=leave_with, args=(os.getppid(),), daemon=True).start()
+    threading.Thread(target=_leave_with, args=(owner_id,), daemon=True).start()
     cv2.setNumThreads(1)
     if hasattr(os, "nice"):
         os.nice(10)  # a window comes first
+
+
+def _leave_with(owner_id: int) -> None:
+    import psutil  # on Windows, os.getppid() stays the same after the parent has gone
+
+    with suppress(psutil.NoSuchProcess):
+        owner = psutil.Process(owner_id)
+        while owner.is_running() and owner.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(1)
+    os._exit(1)

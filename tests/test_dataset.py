@@ -13,9 +13,10 @@ from iris_core import Collection, UserError, analyse, export, read_grey
 from iris_core.dataset.frames import Frame
 from iris_core.dataset.layouts import group_frames
 from iris_core.dataset.pictures import encode_image, read_picture
-from iris_core.dataset.scan import find_frames
+from iris_core.dataset.scan import PassedOver, find_frames
 from iris_core.formats.manifest import read_manifest
 from tests.eyes import load, render, rows_of, save
+from tests.files import record_2005, record_2011, write_video
 
 GREY = render(0).pixels
 TWINS = {
@@ -95,17 +96,6 @@ def test_damaged_files_are_listed_with_their_cause(tmp_path):
     } == {}
 
 
-def write_video(path, pictures, codec):
-    with av.open(str(path), "w") as container:
-        stream = container.add_stream(codec, 25)
-        encoder = stream.codec_context
-        encoder.height, encoder.width = pictures[0].shape
-        encoder.pix_fmt, encoder.gop_size = "yuvj420p" if codec == "mjpeg" else "yuv420p", 7
-        for picture in pictures:
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "gray")))
-        container.mux(stream.encode())
-
-
 @pytest.mark.parametrize(
     ("name", "codec"),
     [("a.mp4", "h264"), ("a.mkv", "ffv1"), ("a.avi", "mjpeg"), ("a.avi", "h264"), ("a.mpg", "mpeg2video")],
@@ -132,20 +122,6 @@ def test_chosen_page_is_exported_without_loss(tmp_path):
             read_grey(tmp_path / f"out/chosen/{clip}.png"), collection.picture(collection.frames[clip]).grey
         )
     assert np.array_equal(load(tmp_path / f"out/chosen/{stack}.tiff"), pages[int(stack[-6:])].astype(np.uint16) << 4)
-
-
-def record_2011(*pictures):
-    body = b""
-    for side, image_format, data in pictures:
-        header = struct.pack(">HBBBBHHB18xI", 1, side, 1, image_format, 0, *GREY.shape[::-1], 8, len(data))
-        body += struct.pack(">I14xB5x", 24 + len(header) + len(data), 1) + header + data
-    return b"IIR\x00020\x00" + struct.pack(">IHBB", 16 + len(body), len(pictures), 0, len(pictures)) + body
-
-
-def record_2005(data):
-    body = struct.pack(">BH", 2, 1) + struct.pack(">HBHHI", 1, 80, 0, 0, len(data)) + data
-    header = struct.pack(">IHBHHHHHHBB16x", 45 + len(body), 0, 1, 45, 0, 0, 14, *GREY.shape[::-1], 8, 0)
-    return b"IIR\x00010\x00" + header + body
 
 
 def test_iso_records(tmp_path):
@@ -235,3 +211,31 @@ def test_untidy_folder(tmp_path):
     assert list(rows_of(tmp_path / "in/out")) == wanted
     save(tmp_path / "in/a/1.png", GREY)
     assert [frame.image for frame in find_frames(tmp_path / "in")] == ["a/1.png", *wanted]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need privileges")
+def test_what_is_passed_over_is_counted_and_named(tmp_path, monkeypatch):
+    for name in ("a.png", "locked/b.png"):
+        save(tmp_path / name, GREY)
+    for name in ("x.CR2", "y.cr2", "README", "Thumbs.db"):
+        (tmp_path / name).write_bytes(b"x")
+    (tmp_path / "gone.png").symlink_to("nowhere")
+    os.mkfifo(tmp_path / "pipe.png")
+    scandir = os.scandir
+
+    def refusing(path):
+        if path.endswith("locked"):
+            raise PermissionError(13, "Permission denied")
+        return scandir(path)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "scandir", refusing)
+        frames = find_frames(tmp_path, passed_over := PassedOver())
+    assert [frame.image for frame in frames] == ["a.png"]
+    assert passed_over.notices() == [
+        "Passed over 2 .cr2 files, such as x.CR2.",
+        "Passed over 1 file without a suffix: README.",
+        "Passed over 1 link that cannot be reached (No such file or directory): gone.png.",
+        "Passed over 1 special file: pipe.png.",
+        "Passed over 1 folder that cannot be listed (Permission denied): locked.",
+    ]

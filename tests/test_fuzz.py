@@ -17,7 +17,7 @@ from iris_core.formats.manifest import read_manifest
 from iris_core.model.labels import ANY_OCCLUDER
 from iris_core.workflows.importing import import_changes, plan_import
 from tests.eyes import render, truth_of
-from tests.test_dataset import record_2005, record_2011
+from tests.files import record_2005, record_2011
 
 TRUTH, TINY = truth_of(render(0)), np.eye(6, dtype=np.uint8)
 BINARIES = {

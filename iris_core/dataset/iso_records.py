@@ -6,20 +6,23 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from iris_core.arrays import Size
+from iris_core.dataset.orientation import Orientation
 from iris_core.errors import UserError
 
 _MAGIC = b"IIR\0"
 _MAX_BYTES = 256 << 20
 _SIDES = {1: "R", 2: "L"}
-_RAW_GREY = 2
+_RAW_CHANNELS = {2: 1, 4: 3}  # by image format: raw grey and raw RGB
+_FLIPPED = 2  # in each of the two lowest pairs of bits of the image properties
 
 
 @dataclass(frozen=True)
 class Embedded:
     side: str
     data: bytes
-    raw_size: Size | None  # set when `data` is bare grey pixels and not an image file
-    bit_depth: int
+    size: Size
+    raw_channels: int  # 0 when `data` is an image file and not bare pixels
+    orientation: Orientation
 
 
 def is_record(path: str) -> bool:
@@ -50,7 +53,7 @@ def parse_record(record: bytes) -> list[Embedded]:
 
 
 def _parse_2005(record: bytes) -> Iterator[Embedded]:
-    eyes, position, _, _, image_format, width, height, depth, polar = struct.unpack_from(">BHHHHHHBB", record, 14)
+    eyes, position, properties, image_format, width, height, polar = struct.unpack_from(">BHH2xHHHxB", record, 14)
     if polar:
         raise UserError("ISO record holds a polar image, not a picture of an eye")
     for _ in range(eyes):
@@ -59,7 +62,7 @@ def _parse_2005(record: bytes) -> Iterator[Embedded]:
         for _ in range(images):
             (length,) = struct.unpack_from(">I", record, position + 7)
             (data,) = struct.unpack_from(f"{length}s", record, position + 11)
-            yield Embedded(_SIDES.get(side, ""), data, (height, width) if image_format == _RAW_GREY else None, depth)
+            yield _embedded(side, data, (height, width), image_format, properties)
             position += 11 + length
 
 
@@ -69,7 +72,12 @@ def _parse_2011(record: bytes) -> Iterator[Embedded]:
     for _ in range(representations):
         (quality_blocks,) = struct.unpack_from(">B", record, position + 18)
         header = position + 19 + 5 * quality_blocks
-        side, image_format, width, height, depth, length = struct.unpack_from(">2xBxBxHHB18xI", record, header)
+        side, image_format, properties, width, height, length = struct.unpack_from(">2xBxBBHH19xI", record, header)
         (data,) = struct.unpack_from(f"{length}s", record, header + 33)
-        yield Embedded(_SIDES.get(side, ""), data, (height, width) if image_format == _RAW_GREY else None, depth)
+        yield _embedded(side, data, (height, width), image_format, properties)
         position = header + 33 + length
+
+
+def _embedded(side: int, data: bytes, size: Size, image_format: int, properties: int) -> Embedded:
+    orientation = Orientation(flip_x=properties & 3 == _FLIPPED, flip_y=properties >> 2 & 3 == _FLIPPED)
+    return Embedded(_SIDES.get(side, ""), data, size, _RAW_CHANNELS.get(image_format, 0), orientation)

@@ -1,7 +1,9 @@
 """Decodes frames to upright 8-bit pictures."""
 
 import io
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 
@@ -11,14 +13,16 @@ from PIL import Image, UnidentifiedImageError
 
 from iris_core.arrays import Bytes
 from iris_core.dataset import iso_records, tiff, video
+from iris_core.dataset.depth import Scale, sampled_frames, scale_of, to_8_bits
 from iris_core.dataset.frames import Frame
 from iris_core.dataset.limits import check_size, too_large
 from iris_core.errors import UserError
 
-VERSION = 1  # raise it when a file would decode to other pixels
+VERSION = 2  # raise it when a file would decode to other pixels
 
 _AS_STORED = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR  # unlike IMREAD_UNCHANGED, this applies EXIF rotation
 _FORMATS = ("PNG", "JPEG", "BMP", "PPM", "JPEG2000", "WEBP", "TIFF")
+_HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,11 @@ def read_grey(path: str | PathLike[str]) -> Bytes:
 
 
 def read_picture(folder: Path, frame: Frame) -> Picture:
-    pixels = to_8_bits(read_pixels(folder, frame))
+    """The frame in 8 bits. Raises `UserError` with the cause."""
+    pixels = read_pixels(folder, frame)
+    shares_scale = pixels.dtype != np.uint8 and frame.page is not None and frame.kind != "record"
+    scale = _shared_scale(folder, frame._replace(image="", page=None), pixels.dtype) if shares_scale else None
+    pixels = to_8_bits(pixels, scale)
     if pixels.ndim == 2:
         return Picture(pixels)
     blue, green, red = cv2.split(pixels)[:3]
@@ -46,32 +54,64 @@ def read_picture(folder: Path, frame: Frame) -> Picture:
     return Picture(red, None if is_grey else cv2.merge([red, green, blue]))
 
 
+@lru_cache(maxsize=64)
+def _shared_scale(folder: Path, file: Frame, depth: np.dtype[np.generic]) -> Scale | None:
+    """One scale for all of a video's or stack's frames of this depth, so that a blink does not change it."""
+    samples = []
+    with suppress(UserError, OSError):
+        path = folder / file.file
+        pages = video.frame_numbers(path) if file.kind == "video" else tiff.picture_pages(path)
+        for place in sampled_frames(len(pages)):
+            with suppress(UserError):
+                samples.append(read_pixels(folder, file._replace(page=pages[place])))
+    alike = [sample for sample in samples if sample.dtype == depth]
+    return scale_of(alike) if alike else None
+
+
 def read_pixels(folder: Path, frame: Frame) -> Bytes:
-    """The frame at its stored depth, grey or blue-green-red. Raises `UserError` with the cause."""
-    path, page = folder / frame.file, frame.page or 0
+    """The frame upright at its stored depth, grey or blue-green-red. Raises `UserError` with the cause."""
+    path = folder / frame.file
     try:
         if frame.kind == "video":
-            return video.read_frame(path, page)
+            return video.read_frame(path, frame.page)
         if frame.kind == "record":
-            return _decode_embedded(iso_records.read_record(path)[page])
-        return read_image(path, page)
+            embedded = iso_records.read_record(path)[frame.page or 0]
+            return embedded.orientation.upright(_decode_embedded(embedded))
+        return read_image(path, frame.page)
     except OSError as error:
         raise UserError(error.strerror or "damaged file") from error
     except IndexError as error:
         raise UserError("the file no longer has this page") from error
 
 
-def read_image(path: Path, page: int = 0) -> Bytes:
-    if not path.stat().st_size:
+def read_image(path: Path, page: int | None = None) -> Bytes:
+    """As `read_pixels`, for an image file. Its first bytes decide what it is, whatever its suffix."""
+    with path.open("rb") as file:
+        start = file.read(12)
+    if not start:
         raise UserError("empty file")
-    if path.suffix.lower() in (".tif", ".tiff"):
-        check_size(tiff.page_sizes(path)[page])
-    else:
-        _check_header(path)
-    return _decode(np.memmap(path, np.uint8, "r"), page)
+    if start.startswith(tiff.SIGNATURES):
+        return tiff.read_page(path, page)
+    if start[4:8] == b"ftyp" and start[8:] in _HEIF_BRANDS:
+        return _read_heif(path)
+    _check_header(path)
+    return _decode(np.fromfile(path, np.uint8))
+
+
+def _read_heif(path: Path) -> Bytes:
+    import pi_heif
+
+    try:
+        image = pi_heif.open_heif(path, convert_hdr_to_8bit=False)  # it applies the file's turns and mirrors
+        check_size(image.size[::-1])
+        pixels = np.array(image)
+    except (ValueError, RuntimeError, SyntaxError, EOFError) as error:
+        raise UserError("damaged or incomplete HEIC image") from error
+    return pixels if pixels.ndim == 2 else pixels[..., 2::-1]
 
 
 def decode_image(data: bytes) -> Bytes:
+    """As `read_image`, from a file's bytes."""
     _check_header(io.BytesIO(data))
     return _decode(np.frombuffer(data, np.uint8))
 
@@ -86,38 +126,27 @@ def _check_header(source: Path | io.BytesIO) -> None:
         raise UserError("not an image, or its header is damaged") from error
 
 
-def _decode(data: Bytes, page: int = 0) -> Bytes:
+def _decode(data: Bytes) -> Bytes:
     try:
-        pages = (
-            cv2.imdecodemulti(data, _AS_STORED, None, (page, page + 1))[1] if page else [cv2.imdecode(data, _AS_STORED)]
-        )
+        pixels = cv2.imdecode(data, _AS_STORED)
     except cv2.error as error:
         raise UserError("damaged image") from error
-    if not pages or pages[0] is None:
+    if pixels is None:
         raise UserError("damaged or incomplete image")
-    return pages[0]
+    return pixels
 
 
 def _decode_embedded(embedded: iso_records.Embedded) -> Bytes:
-    if embedded.raw_size is None:
+    if not embedded.raw_channels:
         return decode_image(embedded.data)
-    check_size(embedded.raw_size)
-    element = np.dtype(">u2" if embedded.bit_depth > 8 else "u1")
-    if not 0 < len(embedded.data) == embedded.raw_size[0] * embedded.raw_size[1] * element.itemsize:
+    check_size(embedded.size)
+    # Writers state the depth of a colour or of a whole pixel, so the length says more.
+    samples = embedded.size[0] * embedded.size[1] * embedded.raw_channels
+    element = {samples: "u1", 2 * samples: "u2"}.get(len(embedded.data))
+    if element is None or not samples:
         raise UserError("ISO record's pixels do not match its stated size")
-    return np.frombuffer(embedded.data, element).reshape(embedded.raw_size).astype(element.newbyteorder("="))
-
-
-def to_8_bits(pixels: Bytes) -> Bytes:
-    """Cameras store 10 or 12 bits in 16, so the depth is the smallest even one that holds every value."""
-    if pixels.dtype == np.uint8:
-        return np.ascontiguousarray(pixels)
-    if pixels.dtype.kind == "f":
-        pixels = np.nan_to_num(pixels, posinf=0, neginf=0)
-        pixels = np.rint(pixels * 255 if pixels.max() <= 2 else pixels).clip(0, 255 if pixels.max() <= 2 else 2**31)
-        pixels = pixels.astype(np.uint32)
-    bits = max(int(pixels.max()), 255).bit_length()
-    return (np.maximum(pixels, 0) >> (bits + bits % 2 - 8)).astype(np.uint8)
+    pixels: Bytes = np.frombuffer(embedded.data, f">{element}").reshape(*embedded.size, -1).astype(element)
+    return pixels[..., 0] if embedded.raw_channels == 1 else pixels[..., ::-1]
 
 
 def encode_image(pixels: Bytes, suffix: str = ".png") -> bytes:

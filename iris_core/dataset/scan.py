@@ -1,8 +1,9 @@
 """Lists a folder's frames."""
 
 import os
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from iris_core.dataset import iso_records, tiff, video
@@ -12,24 +13,62 @@ from iris_core.errors import UserError
 EXPORT_MARKER = ".iris-gui-export"  # a folder that holds this file is our own output
 
 IMAGE_SUFFIXES = frozenset(
-    ["png", "jpg", "jpeg", "jpe", "bmp", "pgm", "ppm", "pnm", "jp2", "j2k", "jpx", "webp", "tif", "tiff"]
+    {"png", "jpg", "jpeg", "jpe", "bmp", "pgm", "ppm", "pnm", "jp2", "j2k", "jpx", "webp", "tif", "tiff"}
+    | {"heic", "heif", "hif"}
 )
+_VIDEO_SUFFIXES = ("mp4", "m4v", "avi", "mov", "mkv", "webm", "mpg", "mpeg", "wmv", *video.RAW_MJPEG_SUFFIXES)
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(IMAGE_SUFFIXES, "image"),
     **dict.fromkeys(("tif", "tiff"), "tiff"),
-    **dict.fromkeys(("mp4", "m4v", "avi", "mov", "mkv", "webm", "mpg", "mpeg", "wmv"), "video"),
+    **dict.fromkeys(_VIDEO_SUFFIXES, "video"),
     **dict.fromkeys(("iir", "iso2005", "iso2011"), "record"),
 }
-_LITTER = frozenset(["__macosx", "@eadir", "$recycle.bin", "system volume information", "lost+found", "#recycle"])
+_ONE_PAGE = {0: ""}
+_LITTER = frozenset(
+    {"__macosx", "@eadir", "$recycle.bin", "system volume information", "lost+found", "#recycle"}
+    | {"thumbs.db", "desktop.ini"}
+)
 
 
-def walk(folder: Path, *, skip_exports: bool = True) -> Iterator[tuple[str, os.DirEntry[str]]]:
+@dataclass
+class PassedOver:
+    """What a scan did not read."""
+
+    names: dict[tuple[str, str], list[str]] = field(default_factory=lambda: defaultdict(list))
+
+    def add(self, name: str, noun: str, why: str = "") -> None:
+        self.names[noun, why].append(printable(name))
+
+    def add_file(self, name: str) -> None:
+        suffix = printable(Path(name).suffix.lower())
+        self.add(name, f"{suffix} file".lstrip(), "" if suffix else " without a suffix")
+
+    def notices(self) -> list[str]:
+        """A sentence for each kind, the most frequent first."""
+        return [
+            f"Passed over 1 {noun}{why}: {names[0]}."
+            if len(names) == 1
+            else f"Passed over {len(names):,} {noun}s{why}, such as {names[0]}."
+            for (noun, why), names in sorted(self.names.items(), key=lambda kind: -len(kind[1]))
+        ]
+
+
+def printable(name: str) -> str:
+    """A file name in which bytes that are no text are spelt out."""
+    return name if name.isascii() else name.encode(errors="backslashreplace").decode()
+
+
+def walk(
+    folder: Path, passed_over: PassedOver | None = None, *, skip_exports: bool = True
+) -> Iterator[tuple[str, os.DirEntry[str]]]:
     """Every file below `folder`, with its relative path, less hidden files and system litter."""
+    passed_over = passed_over or PassedOver()
     visited: set[str] = set()
     waiting = deque([("", str(folder))])
     while waiting:
         prefix, directory = waiting.popleft()
-        if (real := os.path.realpath(directory)) in visited:
+        real = os.path.realpath(directory)
+        if real in visited:
             continue
         visited.add(real)
         try:
@@ -38,46 +77,57 @@ def walk(folder: Path, *, skip_exports: bool = True) -> Iterator[tuple[str, os.D
         except OSError as error:
             if not prefix:
                 raise UserError(f"Cannot open the folder {folder}: {error.strerror}.") from error
+            passed_over.add(prefix.rstrip("/"), "folder", f" that cannot be listed ({error.strerror})")
             continue
         if prefix and skip_exports and any(entry.name == EXPORT_MARKER for entry in entries):
             continue
         for entry in entries:
             if entry.name.startswith(".") or entry.name.lower() in _LITTER:
                 continue
-            if entry.is_symlink() and not Path(entry.path).exists():
+            name = prefix + entry.name
+            try:
+                entry.stat()  # the entry remembers the answer
+            except OSError as error:
+                noun = "link" if entry.is_symlink() else "file"
+                passed_over.add(name, noun, f" that cannot be reached ({error.strerror})")
                 continue
             if entry.is_file():
-                yield prefix + entry.name, entry
-            elif entry.is_dir() and not entry.is_symlink():
-                waiting.appendleft((f"{prefix}{entry.name}/", entry.path))
-            elif entry.is_dir() and not Path(real).is_relative_to(Path(entry.path).resolve()):
+                yield name, entry
+            elif not entry.is_dir():
+                passed_over.add(name, "special file")
+            elif not entry.is_symlink():
+                waiting.appendleft((f"{name}/", entry.path))
+            elif not Path(real).is_relative_to(Path(entry.path).resolve()):
                 # Links wait until last, so that a folder keeps its own name.
-                waiting.append((f"{prefix}{entry.name}/", entry.path))
+                waiting.append((f"{name}/", entry.path))
 
 
-def find_frames(folder: Path) -> list[Frame]:
+def find_frames(folder: Path, passed_over: PassedOver | None = None) -> list[Frame]:
     """All frames in natural order. A damaged file is one frame, which fails when it is read."""
+    passed_over = passed_over or PassedOver()
     frames = []
-    for file, entry in walk(folder):
+    for file, entry in walk(folder, passed_over):
         kind = _KINDS.get(file.rpartition(".")[2].lower()) or ("record" if iso_records.is_record(entry.path) else None)
         if kind is None:
+            passed_over.add_file(file)
             continue
         status = entry.stat()
         stamp = f"{status.st_size}-{status.st_mtime_ns}"
-        image = file if file.isascii() else file.encode(errors="backslashreplace").decode()
-        sides = [""] if kind == "image" else _pages(Path(entry.path), kind)
-        if len(sides) > 1:
-            frames += [Frame(f"{image}#{page:06d}", file, stamp, kind, page, side) for page, side in enumerate(sides)]
+        image = printable(file)
+        sides = _ONE_PAGE if kind == "image" else _pages(Path(entry.path), kind)
+        if len(sides) == 1 and 0 in sides:
+            frames.append(Frame(image, file, stamp, kind, None, sides[0]))
         else:
-            frames.append(Frame(image, file, stamp, kind, None, "".join(sides)))
+            frames += [Frame(f"{image}#{page:06d}", file, stamp, kind, page, side) for page, side in sides.items()]
     return sorted(frames, key=lambda frame: natural_key(frame.image))
 
 
-def _pages(path: Path, kind: Kind) -> list[str]:
-    """One entry a page: its eye's side, if known."""
+def _pages(path: Path, kind: Kind) -> dict[int, str]:
+    """Each page's number, with its eye's side if that is known."""
     try:
         if kind == "record":
-            return [picture.side for picture in iso_records.read_record(path)]
-        return [""] * (video.frame_count(path) if kind == "video" else len(tiff.page_sizes(path)))
-    except (UserError, OSError):
-        return []
+            return dict(enumerate(picture.side for picture in iso_records.read_record(path)))
+        numbers = video.frame_numbers(path) if kind == "video" else tiff.picture_pages(path)
+        return dict.fromkeys(numbers, "") or _ONE_PAGE
+    except Exception:  # whatever a decoder makes of one file, the folder must open
+        return _ONE_PAGE
