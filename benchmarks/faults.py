@@ -8,12 +8,12 @@ import numpy as np
 
 from benchmarks.real import chosen_sets
 from iris_core.arrays import Bytes
-from iris_core.choice import screening
 from iris_core.choice.selection import DEFAULT_STRATEGY
-from iris_core.choice.verdicts import Entrant, Verdict, judge
+from iris_core.choice.verdicts import Candidate, Verdict, judge
 from iris_core.methods.analysis import Analysis, analyse
 from iris_core.methods.matching.distance import distance_matrix
 from iris_core.model.labels import Label
+from iris_core.model.problems import Problem
 from training.examples import Example, stack_planes, with_lowered_lid
 
 GOOD_FRAMES = 6
@@ -30,25 +30,25 @@ def faults(
     """Each fault's name, its frames, and the words of which a right problem holds one."""
     ring = found.annotation.ring
     blurred = cv2.GaussianBlur(grey, (0, 0), rng.uniform(0.03, 0.07) * ring.limbus.r)
-    yield "blur", [noisy(blurred, rng)], (screening.BLUR, NO_IRIS)
-    yield "three near-identical blurred frames", [noisy(blurred, rng) for _ in range(3)], (screening.BLUR, NO_IRIS)
+    yield "blur", [noisy(blurred, rng)], (Problem.BLURRED, NO_IRIS)
+    yield "three near-identical blurred frames", [noisy(blurred, rng) for _ in range(3)], (Problem.BLURRED, NO_IRIS)
     opening = (found.annotation.flags() & int(Label.LID) == 0) & (
         found.annotation.ring_mask() | (ring.pupil.reach(*np.indices(grey.shape)[::-1]) < 1.1)
     )
     example = Example(grey, ring, stack_planes(*[opening] * 4))
     for name, closure in (("half-closed lid", rng.uniform(0.45, 0.6)), ("closed eye", 1.03)):
         if lowered := with_lowered_lid(example, closure):
-            yield name, [lowered.grey], (screening.BLINK, NO_IRIS)
+            yield name, [lowered.grey], (Problem.BLINK, NO_IRIS)
     yield "no eye", [cv2.resize(grey[: len(grey) // 8, : len(grey) // 6], grey.shape[::-1])], (NO_IRIS,)
     yield "duplicate", [grey], ("duplicate",)
     yield "saved again", [cv2.imdecode(cv2.imencode(".jpg", grey)[1], cv2.IMREAD_GRAYSCALE)], ("duplicate",)
-    yield "another eye", strangers[:1], (screening.FOREIGN,)
-    yield "two eyes", strangers[:3], (screening.FOREIGN,)
+    yield "another eye", strangers[:1], (Problem.ANOTHER_EYE,)
+    yield "two eyes", strangers[:3], (Problem.ANOTHER_EYE,)
 
 
 def verdicts_on(analyses: list[Analysis], strategy: str) -> list[Verdict]:
-    entrants = [Entrant(str(number), found, found.quality) for number, found in enumerate(analyses)]
-    return judge(entrants, distance_matrix([found.template for found in analyses]), strategy, 0)
+    candidates = [Candidate(str(number), found, found.quality) for number, found in enumerate(analyses)]
+    return judge(candidates, distance_matrix([found.template for found in analyses]), strategy, 0)
 
 
 def main() -> None:

@@ -15,6 +15,8 @@ from typing import TYPE_CHECKING
 
 import platformdirs
 
+from iris_core.wording import survive_any_console
+
 if TYPE_CHECKING:
     from iris_gui.window import Window
 
@@ -31,6 +33,7 @@ _EXAMPLES = """examples:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    survive_any_console()
     parser = argparse.ArgumentParser(
         "iris-gui",
         description="Inspect eye images, choose the best template, and make ground-truth masks.",
@@ -41,9 +44,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     source.add_argument("folder", nargs="?", metavar="FOLDER", help="the images")
     source.add_argument("--demo", action="store_true", help="open a collection of rendered eyes")
     parser.add_argument("--project", metavar="DIR", help="where work is kept (default: FOLDER/.iris-gui)")
+    parser.add_argument("--author", metavar="NAME", help="who is working (default: the login name)")
     parser.add_argument("--version", action="version", version=f"%(prog)s {version('iris-gui')}")
     options = parser.parse_args(arguments)
-    if options.folder and not Path(options.folder).is_dir():
+    # Without a console, as on Windows, the window has to say it.
+    if sys.stderr and options.folder and not Path(options.folder).is_dir():
         parser.exit(1, f"iris-gui: {options.folder} is not a folder.\n")
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         parser.exit(1, "iris-gui: there is no display. Run it on a desktop, or use iris-batch, which needs none.\n")
@@ -53,6 +58,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser.exit(1, f"iris-gui: Qt cannot be loaded ({error}). {_INSTALL}\n")
 
     window = start()
+    window.opener.author = options.author
     sys.excepthook = partial(report_error, window)
     if options.demo:
         window.opener.open_demo(options.project)
@@ -87,7 +93,7 @@ def start() -> "Window":
     # Each call into Qt gives up the interpreter's lock, and would wait 5 ms for a busy thread to hand it back.
     sys.setswitchinterval(0.0002)
 
-    from iris_gui.theme import apply_theme
+    from iris_gui.widgets.theme import apply_theme
     from iris_gui.window import Window
 
     apply_theme()
@@ -101,7 +107,7 @@ def report_error(
 ) -> None:
     from PySide6.QtWidgets import QApplication
 
-    from iris_gui.widgets import ask
+    from iris_gui.widgets.basic import ask
 
     if kind is KeyboardInterrupt:
         window.close()

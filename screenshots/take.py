@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from iris_core.synthetic.demo import ordinary_shot, write_demo
 from iris_core.synthetic.eye import Eye
-from iris_gui import theme
+from iris_gui.widgets import theme
 from tests.user import User
 
 
@@ -40,8 +40,8 @@ def take(user: User, folder: Path) -> None:
 
     user.press("Ctrl+R")
     user.push("Run")
-    user.wait(lambda: user.window.evaluation.report)
-    user.window.evaluation.tabs.setCurrentIndex(3)
+    user.wait(lambda: user.window.workspace.evaluation.report)
+    user.window.workspace.evaluation.tabs.setCurrentIndex(3)
     save(user, "evaluate")
 
 

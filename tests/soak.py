@@ -18,7 +18,7 @@ def keep_editing(folder):
 
     user = User(folder / ".settings").open(folder)
     user.press("4")
-    user.window.editor.pick(size=1)
+    user.page.editor.pick(size=1)
     while True:
         count = edits_in(user.annotation)
         user.drag([divmod(count, 380)[::-1]], settle=False)

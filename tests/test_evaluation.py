@@ -116,11 +116,11 @@ def test_too_little_data_gets_sentences(folder):
     assert all(len(items) == 1 and "need" in items[0] for items in report.sections.values())
 
 
-def test_unedited_frames_stand_apart_and_two_people_compare(collection, tmp_path):
+def test_a_models_own_masks_are_no_truth_and_two_people_compare(collection, tmp_path):
     paint(collection, "a/1.png")
     collection.apply(review.accept_sequence(collection, collection.sequences[0]))
-    corrected, _, unedited, _ = evaluate(collection).figures["masks"]
-    assert (corrected["frames"], unedited["frames"], unedited["iou"]) == (1, 5, 1)
+    corrected, _ = evaluate(collection).figures["masks"]
+    assert corrected["frames"] == 1
     assert corrected["iou"] < 1
     first = render(1).visible_iris
     second = first & (np.arange(first.shape[1]) % 10 > 0)

@@ -63,7 +63,7 @@ def check_import(collection, folder, name, content):
     (folder / name).write_bytes(content)
     with suppress(UserError):
         for work in import_changes(collection, plan_import(collection, folder))[0].values():
-            annotation = collection.store.annotation(work.annotation)
+            annotation = collection.store.annotation(work.state.annotation)
             assert annotation.ring.is_valid
             assert annotation.iris_mask().shape == TRUTH.size
 

@@ -17,12 +17,11 @@ from hypothesis import strategies as st
 
 from iris_core import Collection, Label, UserError, analyse_all, export
 from iris_core.cli.main import main
-from iris_core.errors import CancelledError
+from iris_core.errors import CancelledError, ProjectBusyError
 from iris_core.methods.analysis import Job
-from iris_core.project import database, location
+from iris_core.project import backups, database, location
 from iris_core.project.cache import CACHE_FILE
 from iris_core.project.database import STORE_FILE
-from iris_core.project.store import ProjectBusyError
 from iris_core.workflows import review
 from tests.eyes import paint, render, rows_of, save
 from tests.soak import kill_repeatedly
@@ -97,7 +96,7 @@ def test_read_only_folder_gets_a_project_elsewhere_and_finds_it_again(monkeypatc
         folder = save(top / "eyes/1.png", render(0).pixels).parent
         folder.chmod(0o555)
         with as_ordinary_user():
-            project = location.project_folder(folder)
+            project = location.locate(folder).project
         assert project.is_relative_to(top / "data")
         with Collection(folder, project) as collection:
             annotation = paint(collection, "1.png")
@@ -122,9 +121,9 @@ def test_second_writer_is_refused_and_a_batch_run_only_reads(collection, tmp_pat
 def test_damaged_project_is_kept_and_its_backup_restores(folder, painted, damage):
     path = folder / ".iris-gui" / STORE_FILE
     path.write_bytes(ruined := damage(path.read_bytes()))
-    with pytest.raises(database.DamagedProjectError) as caught:
+    with pytest.raises(backups.DamagedProjectError) as caught:
         Collection(folder)
-    assert database.restore(caught.value).read_bytes() == ruined
+    assert backups.restore(caught.value).read_bytes() == ruined
     assert stored(folder, "a/1.png") == painted
 
 
@@ -145,7 +144,7 @@ def test_work_follows_a_moved_collection_and_renamed_files(folder, painted, tmp_
     (moved / "a/2.png").rename(moved / "a/1.png")
     with Collection(moved) as collection:
         assert collection.review(collection.frames["b/renamed.png"]) == "accepted"
-        assert collection.work(collection.frames["a/1.png"]).is_untouched
+        assert collection.state(collection.frames["a/1.png"]).is_untouched
     assert stored(moved, "b/renamed.png") == painted
 
 
@@ -205,7 +204,7 @@ ACTIONS = {
 def test_edit_undo_and_reopen_in_any_order(analysed_original, steps):
     def state():
         frames = [collection.frames[f"a/{n}.png"] for n in (1, 2)]
-        works = [(work.review, work.edited, work.note, work.eye) for work in map(collection.work, frames)]
+        works = [(work.review, work.edited, work.note, work.eye) for work in map(collection.state, frames)]
         return works, list(map(collection.annotation, frames)), [own.frames for own in collection.sequences]
 
     with tempfile.TemporaryDirectory() as project:
@@ -231,7 +230,7 @@ def test_saved_project_of_format_1_opens(tmp_path):
     folder = shutil.copytree(Path(__file__).with_name("data") / "format-1", tmp_path / "old")
     with Collection(folder / "eyes", folder / "project") as collection:
         first, second = collection.frames.values()
-        annotation, work = collection.annotation(first), collection.work(first)
+        annotation, work = collection.annotation(first), collection.state(first)
         assert (collection.review(first), work.edited, work.pinned, work.note) == ("accepted", True, True, "глаз")
         assert (collection.review(second), collection.sequences[1].name) == ("rejected", "other")
         assert (collection.settings.strategy, len(annotation.upper_lid)) == ("screened", 3)

@@ -11,9 +11,10 @@ from PySide6.QtWidgets import QLabel, QMessageBox
 
 from iris_core.project.collection import Collection
 from iris_core.project.database import STORE_FILE
-from iris_gui import app, theme
-from iris_gui.commands import COMMANDS
-from iris_gui.widgets import Table
+from iris_gui import app
+from iris_gui.commands.table import COMMANDS
+from iris_gui.widgets import theme
+from iris_gui.widgets.basic import Table
 from tests.eyes import load, paint, render, rows_of, save
 from tests.user import LEFT, PLAIN
 
@@ -177,7 +178,7 @@ def test_import_previews_and_keeps_work(user, folder, tmp_path):
 def test_evaluate_view_opens_a_mislabelled_pair(user, folder, tmp_path):
     save(folder / "b/7.png", render(0, 9).pixels)
     user.open(folder).press("Return", "Ctrl+R")
-    page = user.window.evaluation
+    page = user.window.workspace.evaluation
     page.group_size.setValue(3)
     user.push("Run")
     user.wait(lambda: page.report)
@@ -186,7 +187,7 @@ def test_evaluate_view_opens_a_mislabelled_pair(user, folder, tmp_path):
         assert not page.grab().isNull()
     user.click_row(page.findChild(Table, "closest-impostor-pairs"), 0)
     assert "b/7.png" in [text.text() for text in user.dialog().findChildren(QLabel)]
-    assert not user.window.is_evaluating
+    assert not user.window.workspace.is_evaluating
 
 
 def test_unreadable_file_is_explained_and_cannot_be_accepted(user, folder):
@@ -206,7 +207,7 @@ def test_second_window_is_read_only(user, collection):
 def test_vanished_drive_shows_not_saved_and_blocks_closing(user, folder, tmp_path):
     user.open(folder, tmp_path / "drive").finish_analysis()
     store = tmp_path / "drive" / STORE_FILE
-    user.wait(lambda: user.session.collection.store.is_saved)
+    user.wait(lambda: user.session.collection.is_saved)
     store.rename(tmp_path / "away")
     user.press("X")
     user.wait(lambda: user.window.status.saved.text().startswith("Not saved"))
@@ -255,11 +256,11 @@ def test_view_commands_change_the_picture_and_not_the_work(user, folder):
     was_dark = theme.is_dark()
     user.press("Ctrl+T")
     assert (user.window.palette().window().color().lightness() > 128) == was_dark
-    assert not user.session.collection.store.works
+    assert not user.session.collection.has_work
 
 
 def test_every_command_has_a_menu_a_tip_and_keys_of_its_own(user, folder):
-    keys = [key for command in COMMANDS for key in command.keys.split()]
+    keys = [key for command in COMMANDS.values() for key in command.keys.split()]
     assert len(keys) == len(set(keys))
     in_menus = {action for menu in user.window.menuBar().actions() for action in menu.menu().actions()}
     assert all(action in in_menus and "\n" in action.toolTip() for action in user.window.menus.actions.values())

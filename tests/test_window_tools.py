@@ -62,7 +62,7 @@ def test_whole_job_from_an_empty_frame_takes_twelve_gestures_at_most(user, tmp_p
 
 def test_fast_stroke_is_unbroken_and_one_undo_step(user, folder):
     user.open(folder).press("4")
-    user.window.editor.pick(size=1)
+    user.page.editor.pick(size=1)
     proposal = user.annotation
     user.drag([(20, 20), (300, 40), (310, 250)])
     assert cv2.connectedComponents(marked(user, Label.OTHER).view(np.uint8))[0] == 2
@@ -75,7 +75,7 @@ def test_fast_stroke_is_unbroken_and_one_undo_step(user, folder):
     user.press("Ctrl+Z")
     assert user.annotation == painted
     user.press("D")
-    assert user.window.editor.tool.name == "Brush"
+    assert user.page.editor.tool.name == "Brush"
 
 
 def test_stroke_crosses_the_unwraps_seam(user, folder):
@@ -84,7 +84,7 @@ def test_stroke_crosses_the_unwraps_seam(user, folder):
     ring, other = user.annotation.ring, marked(user, Label.OTHER)
     assert all(at(other, ring.to_image(angle, 0.5)) for angle in (-0.1, 0, 0.1))
     assert not at(other, ring.to_image(np.pi, 0.5))
-    assert user.window.editor.cursor == pytest.approx(ring.from_strip(521, 32), abs=1)
+    assert user.page.editor.cursor == pytest.approx(ring.from_strip(521, 32), abs=1)
 
 
 def test_erasers(user, folder):
@@ -180,14 +180,14 @@ def test_copy_follows_rotation_and_spares_work(user, folder):
     save(folder / "a/1.png", render(0, rotation=0).pixels)
     save(folder / "a/3.png", render(0, 2, rotation=0.3).pixels)
     user.open(folder).press("D", "Return", "A", "A", "4")
-    user.window.editor.pick(size=6)
+    user.page.editor.pick(size=6)
     user.click(user.annotation.ring.to_image(4.5, 0.4))
     user.press("Ctrl+D", "D")
     assert not marked(user, Label.OTHER).any()
     user.press("D")
     assert at(marked(user, Label.OTHER), user.annotation.ring.to_image(4.8, 0.4))
     assert not at(marked(user, Label.OTHER), user.annotation.ring.to_image(4.5, 0.4))
-    assert user.session.collection.work(user.session.frame).is_untouched
+    assert user.session.collection.state(user.session.frame).is_untouched
 
 
 def test_learning_takes_on_a_labs_habits(user, folder):

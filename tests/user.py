@@ -24,17 +24,17 @@ class User:
         return self
 
     def __exit__(self, *exception):
-        self.window.release(then=self.window.close, discard=True)
+        self.window.workspace.release(then=self.window.close, discard=True)
         self.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
     @property
     def page(self):
-        return self.window.page
+        return self.window.workspace.review
 
     @property
     def session(self):
-        return self.window.session
+        return self.page.session
 
     @property
     def annotation(self):
@@ -53,7 +53,7 @@ class User:
             QApplication.processEvents()
 
     def settle(self):
-        self.wait(lambda: self.window.is_open and self.session.is_settled and self.page.matrix.shown)
+        self.wait(lambda: self.window.workspace.review and self.session.is_settled and self.page.matrix.shown)
 
     def finish_analysis(self):
         self.wait(lambda: len(self.session.overview.verdicts) == len(self.session.overview.sequences), 3600)
@@ -76,7 +76,7 @@ class User:
 
     def choose(self, title):
         """A menu's command."""
-        self.window.menus.actions[title].trigger()
+        next(action for action in self.window.menus.actions.values() if action.text() == title).trigger()
 
     def click(self, *points, on=None, button=LEFT):
         for point in points:
@@ -118,5 +118,5 @@ class User:
 
     def _done(self, settle):
         self.gestures += 1
-        if settle and self.window.is_open:
+        if settle and self.window.workspace.review:
             self.settle()

@@ -7,11 +7,13 @@ import numpy as np
 
 from iris_core.arrays import Bools, Floats, Ints
 from iris_core.methods.analysis import Analysis
+from iris_core.model.problems import Finding, Problem
 
 SAME_EYE = 0.40  # distances below this link two frames
 _SAME_PICTURE = 0.04  # two photographs of one eye lie further apart than this; a JPEG saved again lies closer
-BLUR, BLINK = "blurred", "blink: the lids cover most of the iris"
-FOREIGN, TWO_EYES = "probably another eye", "probably another eye: the sequence holds two eyes"
+# An imported mask this far from the proposal, as 1 less their IoU, has a doubt of 63%. Sound truth lies at about 0.05.
+_DOUBTFUL_DEPARTURE = 0.15
+_NO_DEPARTURE = 0.005  # what a round trip through another format may change
 
 
 def originals(analyses: Sequence[Analysis], preference: Ints) -> Ints:
@@ -34,9 +36,9 @@ def near_copies(distances: Floats, stills: Ints) -> dict[int, int]:
     return copies
 
 
-def find_problems(analyses: Sequence[Analysis], distances: Floats, peers: Bools) -> list[list[str]]:
+def find_problems(analyses: Sequence[Analysis], distances: Floats, peers: Bools) -> list[list[Finding]]:
     """`peers` are the frames that say what is normal for this eye: enrolled, and each picture once."""
-    problems = [[found.failure] if found.failure else [] for found in analyses]
+    problems = [list(found.findings) for found in analyses]
     normal = [found.measures for found, peer in zip(analyses, peers, strict=True) if peer and found.measures]
     if not normal:
         return problems
@@ -46,15 +48,15 @@ def find_problems(analyses: Sequence[Analysis], distances: Floats, peers: Bools)
     for found, own in zip(analyses, problems, strict=True):
         if found.template and (measures := found.measures):
             if measures.lid_cover > min(60, max(35, usual_cover + 27)) or measures.usable_area < 15:
-                own.append(BLINK)
+                own.append(Finding(Problem.BLINK))
             if measures.edge_width > min(12, max(5, 1.5 * usual_edge)):
-                own.append(BLUR)
+                own.append(Finding(Problem.BLURRED))
     for index, problem in _strangers(distances, peers, np.array([not own for own in problems])):
-        problems[index].append(problem)
+        problems[index].append(Finding(problem))
     return problems
 
 
-def _strangers(distances: Floats, peers: Bools, clean: Bools) -> list[tuple[int, str]]:
+def _strangers(distances: Floats, peers: Bools, clean: Bools) -> list[tuple[int, Problem]]:
     """Clean frames that no chain of matches links to the sequence's main eye."""
     members = np.flatnonzero(peers)
     if clean[members].sum() < 2:
@@ -72,7 +74,7 @@ def _strangers(distances: Floats, peers: Bools, clean: Bools) -> list[tuple[int,
     votes = sizes * (np.bincount(eyes, clean[members]) > 0)
     main = votes.argmax() if votes.max() > 1 else -1
     return [
-        (int(i), TWO_EYES if sizes[eye] > 1 else FOREIGN)
+        (int(i), Problem.TWO_EYES if sizes[eye] > 1 else Problem.ANOTHER_EYE)
         for i, eye in zip(members, eyes, strict=True)
         if eye != main and clean[i]
     ]
@@ -84,7 +86,9 @@ def doubts(analyses: Sequence[Analysis], distances: Floats, peers: Bools, origin
     usual_radius = np.median(radii[peers]) if peers.sum() > 2 else np.nan
     result = np.ones(len(analyses))
     for index, found in enumerate(analyses):
-        if found.template and found.measures:
+        if found.template and found.annotation.mask_origin == "import" and found.departure > _NO_DEPARTURE:
+            result[index] = 1 - math.exp(-((found.departure / _DOUBTFUL_DEPARTURE) ** 2))
+        elif found.template and found.measures and found.proposal.annotation.ring:
             others = distances[index, peers & (original != original[index])]
             clues = doubt_clues(found, float(others.min()) if len(others) else None, radii[index] / usual_radius)
             result[index] = 1 / (1 + math.exp(-float(_DOUBT_WEIGHTS @ clues)))
@@ -98,7 +102,7 @@ def doubt_clues(found: Analysis, nearest: float | None, radius_ratio: float) -> 
     return np.array(
         [
             1,
-            found.expected_error,
+            found.proposal.expected_error,
             0.25 if nearest is None else min(max(nearest, 0.15), 0.5),
             0.01 if math.isnan(radius_ratio) else min(abs(math.log(radius_ratio)), 0.2),
             1 - found.measures.usable_area / 100 if found.measures else 1,

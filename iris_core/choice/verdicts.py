@@ -2,101 +2,148 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from iris_core.arrays import Floats
+from iris_core.arrays import Bools, Floats, Ints
 from iris_core.choice import screening, selection
 from iris_core.methods.analysis import Analysis
+from iris_core.model.problems import Finding, Problem, describe
 
-CHANGED = "the picture has changed since it was marked"
+VERSION = 1  # raise it when a verdict would come out differently
 
 
 class Verdict(NamedTuple):
     quality: float | None
     doubt: float
-    problem: str
-    group: int | None  # None: in the remainder that is too short for a group
-    score: float | None  # None: takes no part in the choice
-    chosen: bool
-    reason: str  # why it won, or why it was left out
+    findings: tuple[Finding, ...]
+    group: int | None = None  # None: in the remainder that is too short for a group
+    score: float | None = None  # None: takes no part in the choice
+    chosen: bool = False
+    grounds: str = "too few for a group"  # why it won or was left out, as a phrase; empty if it merely lost
+
+    @property
+    def problem(self) -> str:
+        """The findings in words."""
+        return describe(self.findings)
+
+    @property
+    def reason(self) -> str:
+        return f"{'Chosen' if self.chosen else 'Left out'}: {self.grounds}." if self.grounds else ""
+
+    def to_row(self) -> list[Any]:
+        return [*self[:2], [(problem.name, detail) for problem, detail in self.findings], *self[3:]]
+
+    @staticmethod
+    def from_row(row: list[Any]) -> "Verdict":
+        findings = tuple(Finding(Problem[name], detail) for name, detail in row[2]) if row[2] else ()
+        return Verdict(row[0], row[1], findings, *row[3:])
 
 
 @dataclass(frozen=True)
-class Entrant:
+class Candidate:
     name: str
     analysis: Analysis
     quality: float
     accepted: bool = False
+    vouched_for: bool = False  # accepted by a person who saw it
     rejected: bool = False
     pinned: bool = False
     changed: bool = False
     is_still: bool = True  # the frames of a video are rightly much alike
 
 
+@dataclass(frozen=True)
+class _Screened:
+    """Each array has one entry a frame."""
+
+    verdicts: list[Verdict]  # as yet without a choice
+    ranks: Ints  # among identical pictures, the lowest counts
+    original: Ints
+    eligible: Bools  # enrolled, and not rejected
+    sound: Bools  # its picture has no problem
+
+
 def judge(
-    entrants: Sequence[Entrant], distances: Floats, strategy: str, group_size: int, ranked_by: Floats | None = None
+    candidates: Sequence[Candidate], distances: Floats, strategy: str, group_size: int, ranked_by: Floats | None = None
 ) -> list[Verdict]:
-    """`distances` are ours, on whose scale problems are found. Another matcher's can rank, as `ranked_by`."""
-    analyses = [entrant.analysis for entrant in entrants]
+    """`distances`, (n, n), are ours, on whose scale problems are found. Another matcher's can rank, as `ranked_by`."""
+    screened = _screen(candidates, distances)
     ranked_by = distances if ranked_by is None else ranked_by
-    rejected = np.array([entrant.rejected for entrant in entrants])
-    enrolled = np.array([found.template is not None for found in analyses])
-    quality = np.array([entrant.quality for entrant in entrants])
-    # Of identical pictures, the one that counts is the one a person would want to.
-    preference = np.lexsort((*np.array([(not e.accepted, not e.pinned) for e in entrants]).T, ~enrolled, rejected))
+    verdicts = list(screened.verdicts)
+    for number, group in enumerate(selection.groups_of(len(candidates), group_size)):
+        verdicts[group.start : group.stop] = _choose(candidates, screened, ranked_by, strategy, group, number)
+    return verdicts
+
+
+def _preference(candidates: Sequence[Candidate]) -> Ints:
+    """Indices in order. Of identical pictures, the one that counts is the one a person would want to."""
+    keys = [(own.rejected, own.analysis.template is None, not own.pinned, not own.accepted) for own in candidates]
+    return np.array(sorted(range(len(keys)), key=keys.__getitem__))
+
+
+def _screen(candidates: Sequence[Candidate], distances: Floats) -> _Screened:
+    analyses = [candidate.analysis for candidate in candidates]
+    eligible = np.array([own.analysis.template is not None and not own.rejected for own in candidates])
+    preference = _preference(candidates)
     original = screening.originals(analyses, preference)
-    is_copy = original != np.arange(len(entrants))
-    peers = enrolled & ~is_copy & ~rejected
-    problems = screening.find_problems(analyses, distances, peers)
-    stills = np.array([entrant.is_still for entrant in entrants]) & peers
+    peers = eligible & (original == np.arange(len(candidates)))
+    findings = screening.find_problems(analyses, distances, peers)
+    stills = np.array([candidate.is_still for candidate in candidates]) & peers
     for index, first in screening.near_copies(distances, preference[stills[preference]]).items():
-        problems[index].append(f"near duplicate of {entrants[first].name}")
-    sound = np.array([not problems[first] for first in original])
+        findings[index].append(Finding(Problem.NEAR_DUPLICATE, candidates[first].name))
+    sound = np.array([not findings[first] for first in original])
     doubts = screening.doubts(analyses, distances, peers, original)
     verdicts = []
-    for index, (entrant, own) in enumerate(zip(entrants, problems, strict=True)):
-        own += [f"duplicate of {entrants[original[index]].name}"] * int(is_copy[index]) + [CHANGED] * entrant.changed
-        shown_quality = entrant.quality if enrolled[index] else None
-        doubt = 0.0 if entrant.accepted else round(float(doubts[index]), 4)
-        verdicts.append(
-            Verdict(shown_quality, doubt, "; ".join(own), None, None, False, "Left out: too few for a group.")
-        )
+    for index, (candidate, own) in enumerate(zip(candidates, findings, strict=True)):
+        if original[index] != index:
+            own.append(Finding(Problem.DUPLICATE, candidates[original[index]].name))
+        if candidate.changed:
+            own.append(Finding(Problem.CHANGED))
+        quality = candidate.quality if candidate.analysis.template else None
+        doubt = 0.0 if candidate.vouched_for else round(float(doubts[index]), 4)
+        verdicts.append(Verdict(quality, doubt, tuple(own)))
+    return _Screened(verdicts, np.argsort(preference), original, eligible, sound)
 
-    ranks = np.argsort(preference)
-    for number, group in enumerate(selection.groups_of(len(entrants), group_size)):
-        part = slice(group.start, group.stop)
-        counted: dict[int, int] = {}
-        for index in sorted(group, key=lambda i: ranks[i]):
-            counted.setdefault(original[index], index)
-        usable = np.isin(group, list(counted.values())) & enrolled[part] & ~rejected[part]
-        winner, scores = selection.choose(
-            strategy, ranked_by[part, part], quality[part], usable, sound[part] & ~is_copy[part]
-        )
-        pin = next((i - group.start for i in group if entrants[i].pinned and not rejected[i]), None)
-        rivals = int(np.isfinite(scores).sum())
-        for offset, index in enumerate(group):
-            score = None if np.isnan(scores[offset]) else float(scores[offset])
-            chosen = offset == (winner if pin is None else pin)
-            if chosen:
-                reason = (
-                    "Chosen: pinned by hand." if pin is not None else _victory(strategy, rivals, score, quality[index])
-                )
-                reason += " No frame is free of problems." * bool(pin is None and not (usable & sound[part]).any())
-            elif score is None:
-                reason = f"Left out: {'rejected' if rejected[index] else verdicts[index].problem}."
-            else:
-                reason = ""
-            verdicts[index] = verdicts[index]._replace(group=number, score=score, chosen=chosen, reason=reason)
+
+def _choose(
+    candidates: Sequence[Candidate], screened: _Screened, distances: Floats, strategy: str, group: range, number: int
+) -> list[Verdict]:
+    part = slice(group.start, group.stop)
+    members = candidates[part]
+    counted: dict[int, int] = {}
+    for index in sorted(group, key=lambda index: screened.ranks[index]):
+        counted.setdefault(screened.original[index], index)
+    usable = np.isin(group, list(counted.values())) & screened.eligible[part]
+    sound = screened.sound[part]
+    quality = np.array([member.quality for member in members])
+    is_original = screened.original[part] == group
+    winner, scores = selection.choose(strategy, distances[part, part], quality, usable, sound & is_original)
+    pin = next((offset for offset, member in enumerate(members) if member.pinned and not member.rejected), None)
+    verdicts = []
+    for offset, (member, verdict) in enumerate(zip(members, screened.verdicts[part], strict=True)):
+        score = None if np.isnan(scores[offset]) else float(scores[offset])
+        chosen = offset == (winner if pin is None else pin)
+        if offset == pin:
+            grounds = "pinned by hand"
+        elif chosen:
+            grounds = _victory(strategy, int(np.isfinite(scores).sum()), score, member.quality)
+            if not (usable & sound).any():
+                grounds += ", although no frame is free of problems"
+        elif score is None:
+            grounds = "rejected" if member.rejected else verdict.problem
+        else:
+            grounds = ""
+        verdicts.append(verdict._replace(group=number, score=score, chosen=chosen, grounds=grounds))
     return verdicts
 
 
 def _victory(strategy: str, rivals: int, score: float | None, quality: float) -> str:
     if rivals == 1:
-        return "Chosen: the only frame that takes part."
+        return "the only frame that takes part"
     merit = {
         "max-quality": f"highest quality ({quality:.0f})",
         "combined": f"best balance of distance and quality (score {score:.3f})",
     }.get(strategy, f"lowest mean distance ({score:.3f}) to its {selection.neighbour_count(rivals)} nearest")
-    return f"Chosen: {merit} of {rivals} frames."
+    return f"{merit} of {rivals} frames"

@@ -1,6 +1,7 @@
 """Parses the command line, opens the collection and runs one subcommand."""
 
 import argparse
+import logging
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,7 +15,8 @@ from iris_core.cli import distances, evaluate, export, importing
 from iris_core.cli.options import settings_of
 from iris_core.errors import UserError
 from iris_core.progress import Progress
-from iris_core.project.collection import Collection
+from iris_core.project.collection import Collection, log
+from iris_core.wording import survive_any_console
 
 _COMMANDS = {"export": export, "distances": distances, "evaluate": evaluate, "import": importing}
 _EXAMPLES = """examples:
@@ -28,12 +30,15 @@ _EXAMPLES = """examples:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    survive_any_console()
     options = _parser().parse_args(arguments)
+    log.setLevel(logging.ERROR)  # the notices say all that it would
     try:
-        with Collection(options.folder, options.project, read_only=not options.command.EDITS) as collection:
+        with _progress_bar() as progress, _opened(options, progress) as collection:
+            for notice in collection.notices:
+                tqdm.write(f"iris-batch: {notice}", file=sys.stderr)
             collection.configure(**settings_of(options, collection))
-            with _progress_bar() as progress:
-                summary = options.command.run(collection, options, progress)
+            summary = options.command.run(collection, options, progress)
     except UserError as error:
         print(f"iris-batch: {error}", file=sys.stderr)
         return 1
@@ -42,6 +47,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 130
     print(summary)
     return 0
+
+
+def _opened(options: argparse.Namespace, progress: Progress) -> Collection:
+    author = options.author if options.command.EDITS else None
+    read_only = not options.command.EDITS
+    return Collection(options.folder, options.project, read_only=read_only, author=author, progress=progress)
 
 
 @contextmanager
@@ -71,5 +82,7 @@ def _parser() -> argparse.ArgumentParser:
         own.set_defaults(command=module)
         own.add_argument("folder", type=Path, metavar="FOLDER", help="the images")
         own.add_argument("--project", type=Path, metavar="DIR", help="where work is kept (default: FOLDER/.iris-gui)")
+        if module.EDITS:
+            own.add_argument("--author", metavar="NAME", help="who is working (default: the login name)")
         module.add_options(own)
     return parser

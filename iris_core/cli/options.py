@@ -79,5 +79,5 @@ def settings_of(options: argparse.Namespace, collection: Collection) -> dict[str
     elif clustering:
         raise UserError("Clustering options need --method clustering.")
     elif "method" in flags:
-        settings |= {"clustering": None, "habits": ""}
+        settings |= {"clustering": None, "habits": "", "networks": ""}
     return settings

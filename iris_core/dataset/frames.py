@@ -1,15 +1,13 @@
 """A frame is one picture: a file, or one page of a video, TIFF or ISO record."""
 
-import hashlib
+import os
 import re
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 Kind = Literal["image", "tiff", "video", "record"]
 
 _DIGITS = re.compile(r"(\d{1,30})")
-_HASHED_BYTES = 64 << 20
 
 
 class Frame(NamedTuple):
@@ -37,7 +35,6 @@ def natural_key(name: str) -> list[str | int]:
     return parts
 
 
-def file_hash(path: Path) -> str:
-    """Identifies a file's content by its length and, to stay quick on video, its first 64 MB."""
-    with path.open("rb") as file:
-        return f"{path.stat().st_size}-{hashlib.sha256(file.read(_HASHED_BYTES)).hexdigest()[:32]}"
+def stamp_of(status: os.stat_result) -> str:
+    """Archives give many files one size and time, so it also holds what a rename or a replacement changes."""
+    return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ino}-{status.st_ctime_ns}"

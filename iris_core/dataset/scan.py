@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from iris_core.dataset import iso_records, tiff, video
-from iris_core.dataset.frames import Frame, Kind, natural_key
+from iris_core.dataset.frames import Frame, Kind, natural_key, stamp_of
 from iris_core.errors import UserError
 
 EXPORT_MARKER = ".iris-gui-export"  # a folder that holds this file is our own output
@@ -111,8 +111,8 @@ def find_frames(folder: Path, passed_over: PassedOver | None = None) -> list[Fra
         if kind is None:
             passed_over.add_file(file)
             continue
-        status = entry.stat()
-        stamp = f"{status.st_size}-{status.st_mtime_ns}"
+        # On Windows, the entry's own status has no file index.
+        stamp = stamp_of(Path(entry.path).stat() if os.name == "nt" else entry.stat())
         image = printable(file)
         sides = _ONE_PAGE if kind == "image" else _pages(Path(entry.path), kind)
         if len(sides) == 1 and 0 in sides:

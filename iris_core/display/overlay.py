@@ -74,10 +74,10 @@ def toned(pixels: Bytes, look: Look) -> Bytes:
     return cv2.LUT(pixels, np.rint(255 * np.clip(0.5 + (levels - 0.5) * 4**look.contrast, 0, 1)).astype(np.uint8))
 
 
-def figure(grey: Bytes, annotation: Annotation) -> Bytes:
-    """The picture with its mask and circles, as RGB."""
+def figure(pixels: Bytes, annotation: Annotation) -> Bytes:
+    """A grey or RGB picture with its mask and circles, as RGB."""
     layer = palette(Look().opacity)[annotation.flags() * annotation.ring_mask()]
-    picture: Bytes = (grey[..., None] * (1 - layer[..., 3:] / np.float32(255)) + layer[..., :3]).astype(np.uint8)
+    picture: Bytes = (np.atleast_3d(pixels) * (1 - layer[..., 3:] / np.float32(255)) + layer[..., :3]).astype(np.uint8)
     if ring := annotation.ring:
         for boundary, colour in ((ring.pupil, PUPIL_COLOUR), (ring.limbus, LIMBUS_COLOUR)):
             outline = np.rint(16 * boundary.rim()).astype(np.int32)

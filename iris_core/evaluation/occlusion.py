@@ -36,13 +36,18 @@ class Truth:
     note: str = ""
 
 
-def accepted_truth(collection: Collection) -> Truth:
-    groups: dict[str, Masks] = {"corrected and accepted": {}, "accepted unedited": {}}
-    for image, frame in collection.frames.items():
-        if collection.review(frame) == "accepted":
-            groups[list(groups)[not collection.work(frame).edited]][image] = partial(collection.annotation, frame)
-    note = "Frames accepted unedited are a proposal's own output, so they stand apart."
-    return Truth({name: masks for name, masks in groups.items() if masks}, note)
+def accepted_truth(collection: Collection, progress: Progress) -> Truth:
+    """A model's own mask is no truth to score a model by, whoever accepted it."""
+    accepted = [frame for frame in collection.frames.values() if collection.review(frame) == "accepted"]
+    masks: Masks = {
+        frame.image: partial(collection.annotation, frame)
+        for frame in reporting(accepted, "Reading accepted frames", progress)
+        if collection.annotation(frame).mask_origin in ("hand", "import")
+    }
+    note = f"The truth is {len(masks):,} of {len(accepted):,} accepted masks: those that were corrected or imported."
+    if len(masks) < len(accepted):
+        note += " The others are a model's own output. Leaving them out makes these figures look worse than the whole."
+    return Truth({"corrected and accepted": masks} if masks else {}, note)
 
 
 def folder_truth(collection: Collection, folder: Path, polarity: str | None, progress: Progress) -> Truth:
@@ -51,10 +56,14 @@ def folder_truth(collection: Collection, folder: Path, polarity: str | None, pro
         raise UserError(f"No file in {folder} pairs with an image of this collection.")
     if not (meaning := polarity or plan.polarity):
         raise UserError(f"The masks in {folder} do not show what white means. Give the polarity.")
-    masks: Masks = {
-        image: partial(imported_annotation, collection, collection.frames[image], entries, meaning)
-        for image, entries in plan.paired.items()
-    }
+
+    def truth_of(image: str) -> Annotation:
+        annotation = imported_annotation(collection, collection.frames[image], plan.paired[image], meaning)
+        if annotation.mask_origin == "model":
+            raise UserError("it gives boundaries but no mask")
+        return annotation
+
+    masks: Masks = {image: partial(truth_of, image) for image in plan.paired}
     unused = len(plan.skipped) + len(plan.ambiguous)
     return Truth(
         {folder.name: masks},
@@ -126,7 +135,7 @@ def add_masks(
             )
             items.append(Overlay(image, image, thumbnail(pixels, truth.groups[group][image](), 320)))
     else:
-        items = ["Scoring masks needs accepted frames, or a folder of truth masks."]
+        items = ["Scoring masks needs accepted frames that were corrected or imported, or a folder of truth masks."]
     if failures:
         items.append(Table("unusable-masks", "Masks that could not be used", ("image", "cause"), list(failures), 1))
     report.sections["Masks"] = items

@@ -41,12 +41,13 @@ def evaluate(
     options = options or Evaluation()
     if options.group_size < 1 or options.sweep_frames < 1:
         raise UserError("The group size and the number of frames to sweep must be at least 1.")
+    collection.verify(progress)
     truth, other = (
         folder_truth(collection, Path(folder).absolute(), options.polarity, progress) if folder else None
         for folder in (options.truth, options.masks)
     )
-    truth = truth or accepted_truth(collection)
     analyse_all(collection, workers=workers, progress=progress)
+    truth = truth or accepted_truth(collection, progress)
     report = Report(figures={"clustering": []})
     add_matching(report, collection, options.group_size, options.paper_counting, worker_count(workers), progress)
     add_masks(report, collection, truth, other, options.occluders, progress)

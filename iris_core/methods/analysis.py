@@ -1,66 +1,111 @@
-"""Everything that follows from one picture alone: its annotation, template and quality."""
+"""Everything that follows from one picture alone, in stages: its proposal, its measures and its template."""
 
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from iris_core.arrays import Bytes
+from iris_core.dataset.content import read_unchanged
 from iris_core.dataset.frames import Frame
-from iris_core.dataset.pictures import Picture, read_picture
+from iris_core.dataset.pictures import Picture
 from iris_core.errors import UserError
 from iris_core.methods.matching.encoding import Template, encode
 from iris_core.methods.quality import Measures, measure
-from iris_core.methods.segmentation.proposal import NETWORK, Method, propose
+from iris_core.methods.segmentation.proposal import NETWORK, Method, Proposal, grey_of, propose
 from iris_core.model.annotation import Annotation
 from iris_core.model.geometry import size_of, unwrap, unwrap_flags
 from iris_core.model.labels import ANY_OCCLUDER, Label
+from iris_core.model.problems import Finding, Problem, describe
 
-VERSION = 1  # raise it when any cached result would come out differently
-NO_IRIS = "no iris found: the eye is closed or not in the picture"
+TEMPLATE_VERSION = 1  # raise it when a template would come out differently
+
+
+class Stages(NamedTuple):
+    """The results that are in hand. Those that are None are computed."""
+
+    proposal: Proposal | None = None
+    pixel_hash: str = ""
+    measures: Measures | None = None
+    templates: tuple[Template, ...] | None = None  # one, or none where all of the iris is masked
 
 
 @dataclass(frozen=True)
 class Analysis:
-    annotation: Annotation
+    annotation: Annotation  # a person's, where there is one, else the proposal's
+    proposal: Proposal
     template: Template | None = None
     measures: Measures | None = None
     pixel_hash: str = ""  # empty for an unreadable file
-    expected_error: float = 0.0
-    failure: str = ""  # why there is no template
+    findings: tuple[Finding, ...] = ()  # where there is no template, the first says why
 
     @property
     def quality(self) -> float:
+        """From 0 to 100."""
         return self.measures.overall if self.measures else 0.0
+
+    @property
+    def failure(self) -> str:
+        """Why there is no template, in words."""
+        return "" if self.template else describe(self.findings[:1])
 
     @property
     def is_readable(self) -> bool:
         return bool(self.pixel_hash)
 
+    @cached_property
+    def departure(self) -> float:
+        """1 less the IoU with the proposal. Many masks mark lids alone, so the proposal's lashes may be left out."""
+        if self.annotation.shape_id == self.proposal.annotation.shape_id:
+            return 0.0
+        mask = self.annotation.iris_mask()
+        proposed = [self.proposal.annotation.iris_mask(occluders) for occluders in (ANY_OCCLUDER, Label.LID)]
+        return min(int((mask ^ other).sum()) / max(int((mask | other).sum()), 1) for other in proposed)
 
-def analyse(grey: Bytes, annotation: Annotation | None = None, method: Method = NETWORK) -> Analysis:
-    """Analyse an 8-bit grey picture under `annotation`, or under a fresh proposal."""
-    if grey.ndim != 2 or grey.dtype != np.uint8 or not grey.size:
-        raise UserError("A picture must be a two-dimensional array of 8-bit grey levels.")
-    grey = np.ascontiguousarray(grey)
-    expected_error = 0.0
+
+def analyse(
+    pixels: Bytes, annotation: Annotation | None = None, method: Method = NETWORK, *, known: Stages | None = None
+) -> Analysis:
+    """Analyse a picture under `annotation`, or under a fresh proposal.
+
+    `pixels` are 8-bit grey, (height, width), or RGB, (height, width, 3).
+    """
+    if pixels.shape[2:] not in ((), (3,)) or pixels.ndim < 2 or pixels.dtype != np.uint8 or not pixels.size:
+        raise UserError("A picture must be a two-dimensional array of 8-bit grey levels, or of red, green and blue.")
+    stages = known or Stages()
+    grey = grey_of(pixels)
+    proposal = stages.proposal or propose(np.ascontiguousarray(pixels), method)
+    pixel_hash = stages.pixel_hash or hashlib.sha1(grey.data, usedforsecurity=False).hexdigest()
     if annotation is None or annotation.size != size_of(grey):
-        proposal = propose(grey, method)
-        annotation, expected_error = proposal.annotation, proposal.expected_error
-    pixel_hash = hashlib.sha1(grey.data, usedforsecurity=False).hexdigest()
+        annotation = proposal.annotation
+    measures, templates = stages.measures, stages.templates
+    if (ring := annotation.ring) and ring.is_valid:
+        flags = annotation.flags()
+        measures = measures or measure(grey, flags, ring)
+        if templates is None:
+            clear = unwrap_flags(flags, ring, outside=Label.OTHER) & int(ANY_OCCLUDER) == 0
+            templates = (encode(unwrap(grey, ring), clear),) if clear.any() else ()
+    return _analysis_of(annotation, proposal, Stages(proposal, pixel_hash, measures, templates))
+
+
+def _analysis_of(annotation: Annotation, proposal: Proposal, stages: Stages) -> Analysis:
     ring = annotation.ring
     if ring is None or not ring.is_valid:
-        failure = "the pupil does not lie inside the limbus" if ring else NO_IRIS
-        return Analysis(annotation, pixel_hash=pixel_hash, failure=failure)
-    flags = annotation.flags()
-    clear = unwrap_flags(flags, ring, outside=Label.OTHER) & int(ANY_OCCLUDER) == 0
-    measures = measure(grey, flags, ring)
-    if not clear.any():
-        return Analysis(annotation, None, measures, pixel_hash, expected_error, "no iris visible: all of it is masked")
-    return Analysis(annotation, encode(unwrap(grey, ring), clear), measures, pixel_hash, expected_error)
+        failure = Finding(Problem.PUPIL_OUTSIDE if ring else Problem.NO_IRIS)
+        return Analysis(annotation, proposal, pixel_hash=stages.pixel_hash, findings=(failure,))
+    problems = [] if stages.templates else [Problem.ALL_MASKED]
+    problems += [own for own in proposal.problems if own != Problem.PUPIL_GUESSED or annotation.ring_origin == "model"]
+    template = stages.templates[0] if stages.templates else None
+    return Analysis(annotation, proposal, template, stages.measures, stages.pixel_hash, tuple(map(Finding, problems)))
+
+
+def unreadable(cause: str) -> Analysis:
+    nothing = Annotation((0, 0))
+    return Analysis(nothing, Proposal(nothing), findings=(Finding(Problem.UNREADABLE, cause),))
 
 
 class Job(NamedTuple):
@@ -68,12 +113,25 @@ class Job(NamedTuple):
 
     folder: Path
     frame: Frame
+    picture: str  # the id of the picture that the file must still hold
     annotation: Annotation | None
     method: Method
+    known: Stages
 
-    def run(self, cached_picture: Callable[[Frame], Picture] | None = None) -> Analysis:
+    def result_in_hand(self) -> Analysis | None:
+        """The analysis, if it needs no look at the picture."""
+        proposal = self.known.proposal
+        if proposal is None or (self.annotation and self.annotation.size != proposal.annotation.size):
+            return None
+        annotation = self.annotation or proposal.annotation
+        has_iris = annotation.ring and annotation.ring.is_valid
+        if has_iris and (self.known.measures is None or self.known.templates is None):
+            return None
+        return _analysis_of(annotation, proposal, self.known)
+
+    def run(self, read: Callable[[Path, Frame, str], Picture] = read_unchanged) -> Analysis:
         try:
-            grey = (cached_picture(self.frame) if cached_picture else read_picture(self.folder, self.frame)).grey
+            picture = read(self.folder, self.frame, self.picture)
         except UserError as error:
-            return Analysis(Annotation((0, 0)), failure=f"unreadable: {error}")
-        return analyse(grey, self.annotation, self.method)
+            return unreadable(str(error))
+        return analyse(picture.pixels, self.annotation, self.method, known=self.known)

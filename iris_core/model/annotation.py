@@ -104,6 +104,11 @@ class Annotation:
     def id(self) -> str:
         return annotation_id(self.to_json(), self.painted.data)
 
+    @cached_property
+    def shape_id(self) -> str:
+        """The same for annotations that mark the same things, whoever made them."""
+        return Annotation(self.size, self.ring, self.painted, self.upper_lid, self.lower_lid).id
+
     def to_json(self) -> str:
         """Everything but the painted bytes, as docs/project.md describes it."""
         return json.dumps(

@@ -1,109 +1,87 @@
-"""Proposals, templates and verdicts. All of it can be computed again, so the file may be deleted."""
+"""The machine's results. All of it can be computed again, so the file may be deleted."""
 
-import json
 import sqlite3
 import threading
+import zlib
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import astuple
 from pathlib import Path
-from typing import Any
-
-from iris_core.choice.verdicts import Verdict
-from iris_core.methods.analysis import Analysis
-from iris_core.methods.matching.encoding import Template
-from iris_core.methods.quality import Measures
-from iris_core.model.annotation import Annotation
+from typing import Any, NamedTuple
 
 CACHE_FILE = "cache.sqlite"
 
-# Each image has at most two analyses: of its proposal, and of a person's annotation.
 _SCHEMA = """
 PRAGMA synchronous = OFF;
-CREATE TABLE IF NOT EXISTS analyses (
-    image TEXT, proposed INTEGER, source TEXT, annotated TEXT,
-    description TEXT, painted BLOB, template BLOB, findings TEXT, PRIMARY KEY (image, proposed)
-);
-CREATE TABLE IF NOT EXISTS verdicts (sequence TEXT PRIMARY KEY, source TEXT, verdicts TEXT);
+CREATE TABLE IF NOT EXISTS results (key TEXT PRIMARY KEY, slot TEXT UNIQUE, checksum INTEGER, value BLOB);
+CREATE TABLE IF NOT EXISTS digests (
+    folder TEXT, name TEXT, stamp TEXT, digest TEXT, PRIMARY KEY (folder, name)
+) WITHOUT ROWID;
 """
+# An entry that is there already is not written again, so browsing leaves the disk alone.
+_PUT = (
+    "INSERT OR REPLACE INTO results SELECT :key, :slot, :checksum, :value "
+    "WHERE NOT EXISTS (SELECT 1 FROM results WHERE key = :key AND checksum = :checksum AND value = :value)"
+)
+
+
+class Entry(NamedTuple):
+    key: str  # names everything that the value was computed from, so no entry ever has to be invalidated
+    slot: str  # an entry displaces the last one in its slot, which keeps the file from growing with each edit
+    value: bytes
 
 
 class Cache:
-    """Entries are found by `source`, a text that changes whenever what they were computed from does."""
-
     def __init__(self, folder: Path) -> None:
         self._path = folder / CACHE_FILE
         self._lock = threading.Lock()
         self._connection: sqlite3.Connection | None = None
 
-    def analysis(self, image: str, source: str) -> Analysis | None:
-        query = (
-            "SELECT description, painted, template, findings FROM analyses WHERE image = ? AND ? IN (source, annotated)"
-        )
-        for description, painted, template, findings in self._run(query, [(image, source)]):
-            measures, *rest = json.loads(findings)
-            return Analysis(
-                Annotation.from_json(description, painted),
-                Template.from_bytes(template) if template else None,
-                Measures(*measures) if measures else None,
-                *rest,
-            )
-        return None
+    def get(self, *keys: str) -> list[bytes | None]:
+        """None for an entry that is missing or damaged."""
+        places = ", ".join("?" * len(keys))
+        rows = self._run(f"SELECT key, checksum, CAST(value AS BLOB) FROM results WHERE key IN ({places})", [keys])
+        values = {key: value or b"" for key, checksum, value in rows if zlib.crc32(value or b"") == checksum}
+        return [values.get(key) for key in keys]
 
-    def has_analysis(self, image: str, source: str) -> bool:
-        return bool(self._run("SELECT 1 FROM analyses WHERE image = ? AND ? IN (source, annotated)", [(image, source)]))
+    def put(self, entries: Iterable[Entry]) -> None:
+        self._run(_PUT, [entry._asdict() | {"checksum": zlib.crc32(entry.value)} for entry in entries])
 
-    def put_analyses(self, entries: Iterable[tuple[str, str, str, Analysis]]) -> None:
-        """Each is the image, its source, the source that freezing its annotation would give, and the analysis."""
-        rows = [
-            (
-                *(image, source != annotated, source, annotated),
-                *(
-                    found.annotation.to_json(),
-                    found.annotation.painted.data,
-                    found.template and found.template.to_bytes(),
-                ),
-                json.dumps(
-                    [found.measures and astuple(found.measures), found.pixel_hash, found.expected_error, found.failure]
-                ),
-            )
-            for image, source, annotated, found in entries
-        ]
-        self._run("INSERT OR REPLACE INTO analyses VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    def digests(self, folder: str) -> list[tuple[str, str, str]]:
+        """The name, stamp and digest of each file of the folder that has been read."""
+        return self._run("SELECT name, stamp, digest FROM digests WHERE folder = ?", [(folder,)])
 
-    def verdicts(self, sequence: str, source: str) -> list[Verdict] | None:
-        rows = self._run("SELECT verdicts FROM verdicts WHERE sequence = ? AND source = ?", [(sequence, source)])
-        return [Verdict(*fields) for fields in json.loads(rows[0][0])] if rows else None
+    def put_digests(self, folder: str, files: Iterable[tuple[str, str, str]]) -> None:
+        self._run("INSERT OR REPLACE INTO digests VALUES (?, ?, ?, ?)", [(folder, *file) for file in files])
 
-    def put_verdicts(self, sequence: str, source: str, verdicts: list[Verdict]) -> None:
-        """Verdicts that are there already are not written again, so browsing leaves the disk alone."""
-        statement = (
-            "INSERT INTO verdicts VALUES (?, ?, ?) ON CONFLICT (sequence) "
-            "DO UPDATE SET source = excluded.source, verdicts = excluded.verdicts WHERE source != excluded.source"
-        )
-        self._run(statement, [(sequence, source, json.dumps(verdicts))])
+    def drop_format_1(self) -> None:
+        if self._run("SELECT 1 FROM sqlite_master WHERE name = 'analyses'", [()]):
+            self._run("DROP TABLE IF EXISTS analyses", [()])
+            self._run("DROP TABLE IF EXISTS verdicts", [()])
 
     def close(self) -> None:
         with self._lock:
-            if self._connection:
-                self._connection.close()
-            self._connection = None
+            self._disconnect()
 
-    def _run(self, statement: str, parameters: list[tuple[Any, ...]]) -> list[Any]:
+    def _disconnect(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+    def _run(self, statement: str, parameters: list[Any]) -> list[Any]:
+        if not parameters:
+            return []
         with self._lock:
             try:
                 return self._execute(statement, parameters, self._path)
             except sqlite3.DatabaseError as error:
                 # A full disk or a damaged cache must not stop the work: go on in memory.
-                if self._connection:
-                    self._connection.close()
-                self._connection = None
+                self._disconnect()
                 if not isinstance(error, sqlite3.OperationalError):
                     with suppress(OSError):
                         self._path.unlink()
                 return self._execute(statement, parameters, ":memory:")
 
-    def _execute(self, statement: str, parameters: list[tuple[Any, ...]], target: Path | str) -> list[Any]:
+    def _execute(self, statement: str, parameters: list[Any], target: Path | str) -> list[Any]:
         if self._connection is None:
             self._connection = sqlite3.connect(target, timeout=20, check_same_thread=False)
             self._connection.executescript(_SCHEMA)

@@ -1,77 +1,128 @@
 """A folder of eye images with its project: the one object behind the window, the command and the API."""
 
-import threading
-from collections import OrderedDict
-from dataclasses import asdict, dataclass, fields, replace
-from functools import cached_property, lru_cache, partial
-from hashlib import sha1
+import getpass
+import logging
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
-
-from iris_core.arrays import Floats
-from iris_core.choice.selection import check_strategy
-from iris_core.choice.verdicts import Entrant, Verdict, judge
+from iris_core.choice.verdicts import Verdict
+from iris_core.dataset.content import file_name
 from iris_core.dataset.frames import Frame, Sequence
-from iris_core.dataset.layouts import group_frames
-from iris_core.dataset.pictures import Picture, read_picture
-from iris_core.dataset.scan import find_frames
+from iris_core.dataset.layouts import check_pattern, group_frames
+from iris_core.dataset.pictures import Picture
+from iris_core.dataset.scan import PassedOver, find_frames
+from iris_core.dataset.video import close_videos
 from iris_core.errors import UserError
 from iris_core.formats.outside import Outside
-from iris_core.methods import analysis
-from iris_core.methods.analysis import Analysis, Job
-from iris_core.methods.clustering.method import Clustering
-from iris_core.methods.matching.distance import distance_matrix, distances_between
-from iris_core.methods.segmentation.habits import Habits
-from iris_core.methods.segmentation.proposal import Method
+from iris_core.methods.analysis import Analysis
 from iris_core.model.annotation import Annotation
+from iris_core.progress import Progress, reporting, silently
+from iris_core.project import regrouping
+from iris_core.project.binding import Binding
 from iris_core.project.cache import Cache
-from iris_core.project.location import adopt_existing_work, project_folder
-from iris_core.project.relink import relink
+from iris_core.project.contents import Contents
+from iris_core.project.following import renames
+from iris_core.project.location import locate, work_nearby
+from iris_core.project.results import Comparison, FrameSnapshot, Results, SequenceSnapshot
+from iris_core.project.settings import Settings, method_of
+from iris_core.project.state import UNTOUCHED, Change, Changes, FrameState, Review
 from iris_core.project.store import Store
-from iris_core.project.work import NO_WORK, Changes, Review, Settings, Work
+from iris_core.project.tables import OutsideReader
 
-
-@dataclass(frozen=True)
-class Comparison:
-    """One sequence's frames against each other."""
-
-    sequence: Sequence
-    analyses: list[Analysis]
-    distances: Floats  # the ones that the choice ranks by
-    verdicts: list[Verdict]
-    is_outside: bool  # the distances are a researcher's own
+log = logging.getLogger("iris_core")
 
 
 class Collection:
     """Results are computed when first asked for, and cached. Close it, or use `with`, to be sure work is saved."""
 
     def __init__(
-        self, folder: str | PathLike[str], project: str | PathLike[str] | None = None, *, read_only: bool = False
+        self,
+        folder: str | PathLike[str],
+        project: str | PathLike[str] | None = None,
+        *,
+        read_only: bool = False,
+        author: str | None = None,
+        progress: Progress = silently,
     ) -> None:
+        """`project` is where work is kept, if not beside the images. `author` is the login name by default."""
         self.folder = Path(folder).absolute()
         if not self.folder.is_dir():
             raise UserError(f"{folder} is not a folder.")
-        self.frames = {frame.image: frame for frame in find_frames(self.folder)}
-        if not self.frames:
-            raise UserError(f"There are no images, videos or ISO records in {folder}.")
-        self.project = project_folder(self.folder, Path(project).absolute() if project else None)
-        if not project:
-            adopt_existing_work(self.folder, self.project)
-        self.store = Store(self.project, read_only=read_only)
+        self.author = _login_name() if author is None else author.strip()
+        self.read_only = read_only
+        frames = self._listed()
+        self._location = locate(self.folder, Path(project).absolute() if project else None)
+        self.project = self._location.project
+        self.store = Store(self._location, read_only=read_only)
         self.cache = Cache(self.project)
-        self._pictures = lru_cache(maxsize=4)(partial(read_picture, self.folder))
-        self._recent: OrderedDict[str, tuple[list[str], list[Analysis], Floats]] = OrderedDict()
-        self._recent_lock = threading.Lock()
-        relink(self.store, self.folder, self.frames)
-        stored = self.store.settings
-        self.settings = Settings(
-            **{field.name: stored[field.name] for field in fields(Settings) if field.name in stored}
-        )
-        self.method = _method_of(self.settings)
-        self.sequences = self._grouped(self.settings)
+        self.results = Results(self.folder, self.store, self.cache)
+        self._outside = OutsideReader()
+        self._eyes_by_iris: Mapping[str, str] = {}
+        try:
+            self._bind(frames, progress)
+        except BaseException:
+            self.store.close(discard=True)
+            self.cache.close()
+            close_videos(self.folder)
+            raise
+        if not read_only:
+            self.cache.drop_format_1()
+        self.is_new = self.store.is_new
+        self.work_nearby = work_nearby(self._location, self.contents.files)  # projects, by their folder
+        self.notices = self._notices()  # what a person should be told, as sentences
+
+    def _listed(self) -> dict[str, Frame]:
+        self._passed_over = PassedOver()
+        frames = {frame.image: frame for frame in find_frames(self.folder, self._passed_over)}
+        if not frames:
+            nothing = f"There are no images, videos or ISO records in {self.folder}."
+            raise UserError(" ".join([nothing, *self._passed_over.notices()]))
+        return frames
+
+    def _bind(self, frames: dict[str, Frame], progress: Progress) -> None:
+        """Find each piece of work's picture among `frames`, and take them as the collection's."""
+        store = self.store
+        contents = Contents(self._location, frames.values(), self.cache, store.record.files)
+        binding = Binding(store, contents, progress)
+        inherited = {} if binding.before is store.record else binding.before.settings
+        settings = Settings.from_stored(inherited | store.settings)
+        method = method_of(settings, self.project)
+        moved_by_hand = {image: state for image, state in binding.states.items() if state.eye}
+        files = renames(binding.before.files, contents, progress) if settings.manifest or moved_by_hand else {}
+        images = regrouping.renamed_images(frames, files) if files else {}
+        with store.together():
+            binding.save_places()
+            for name, value in inherited.items():
+                store.set(name, store.settings.get(name, value))
+            if images and moved_by_hand:
+                eyes = regrouping.renamed_eyes(frames, images, settings.manifest, settings.pattern)
+                for image, state in moved_by_hand.items():
+                    if eyes.get(state.eye, state.eye) != state.eye:
+                        renamed = state._replace(eye=eyes[state.eye])
+                        change = Change(binding.thread_for(image), contents.picture(frames[image]), renamed, "rename")
+                        binding.apply(image, change, self.author)
+            if images and settings.manifest:
+                settings = replace(settings, manifest=regrouping.renamed_manifest(settings.manifest, images))
+                store.set("manifest", settings.manifest)
+        self.frames, self.contents, self.binding = frames, contents, binding
+        self.settings, self.method = settings, method
+        self.sequences = self._grouped(settings)
+
+    def _notices(self) -> list[str]:
+        notices = [
+            f"The work on {folder} is kept in {project}, and is not used here."
+            for folder, project in self.work_nearby.items()
+        ]
+        for notice in notices:
+            log.warning(notice)
+        if self.is_new and self.read_only:
+            notices.append(f"{self.project} holds no saved work, so every mask is a proposal.")
+        elif self.is_new:
+            notices.append(f"A new project starts in {self.project}.")
+        return notices + self._passed_over.notices()
 
     def __enter__(self) -> Self:
         return self
@@ -80,179 +131,171 @@ class Collection:
         self.close()
 
     def close(self, *, discard_unsaved: bool = False) -> None:
-        self.store.close(discard=discard_unsaved)
+        """Raises `UserError`, and stays open, if work cannot be saved."""
+        self.store.close(discard=discard_unsaved, last_rows=self.binding.take_listing)
+        self.contents.flush()
         self.cache.close()
+        close_videos(self.folder)
+
+    @property
+    def is_saved(self) -> bool:
+        return self.store.is_saved
+
+    @property
+    def saving_failure(self) -> str:
+        """Why the last attempt to save failed, while something is unsaved."""
+        return "" if self.store.is_saved else self.store.failure
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.binding.states)
+
+    def recall(self, name: str, default: Any = None) -> Any:
+        """What `remember` was last given."""
+        return self.store.settings.get(name, default)
+
+    def remember(self, name: str, value: Any) -> None:
+        """Keep something that changes no result, such as the last place, as JSON."""
+        if not self.saving_failure:
+            self.store.set(name, value)
 
     def configure(self, **changes: Any) -> None:
         """Change `Settings`. Nothing changes if one is invalid."""
         settings = replace(self.settings, **changes)
-        check_strategy(settings.strategy)
-        if settings.group_size < 0:
-            raise UserError("The group size cannot be negative.")
-        method = _method_of(settings)
+        settings.check()
+        if "pattern" in changes:
+            check_pattern(list(self.frames.values()), settings.pattern)
+        method = method_of(settings, self.project)
         sequences = self._grouped(settings) if changes.keys() & {"pattern", "manifest"} else self.sequences
         if changes.keys() & {"distances_file", "quality_file"}:
-            self.outside = Outside.read(settings.distances_file, settings.quality_file, self.frames)
+            self._outside.read(settings, self.frames)
         self.settings, self.method, self.sequences = settings, method, sequences
-        for name, value in asdict(settings).items():
-            if name in changes:
-                self.store.set(name, value)
+        for name in changes:
+            self.store.set(name, getattr(settings, name))
 
-    @cached_property
-    def outside(self) -> Outside:
-        return Outside.read(self.settings.distances_file, self.settings.quality_file, self.frames)
+    def group_by_iris(self, eyes: Mapping[str, str]) -> None:
+        """Eyes by image, which outrank the layout that names suggest, and nothing that a person has said."""
+        self._eyes_by_iris = eyes
+        self.sequences = self._grouped(self.settings)
 
     def _grouped(self, settings: Settings) -> list[Sequence]:
-        moved = {image: work.eye for image, work in self.store.works.items() if work.eye}
-        return group_frames(list(self.frames.values()), settings.manifest | moved, settings.pattern)
+        moved = {image: state.eye for image, state in self.binding.states.items() if state.eye}
+        return group_frames(list(self.frames.values()), settings.manifest | moved, settings.pattern, self._eyes_by_iris)
 
-    def work(self, frame: Frame) -> Work:
-        return self.store.works.get(frame.image, NO_WORK)
+    def have_files_changed(self, frames: Iterable[Frame]) -> bool:
+        """A quick look, by their stamps, at whether these frames' files are what they were at the last listing."""
+        names = {file_name(frame) for frame in frames} & self.contents.files.keys()
+        # While the drive is away, nothing can be said of its files.
+        return any(map(self.contents.has_other_stamp, names)) and any(map(self.contents.exists, self.contents.files))
 
-    def has_changed(self, frame: Frame) -> bool:
-        """Whether the file's content differs from what a person marked."""
-        work = self.work(frame)
-        return bool(work.annotation) and work.file_stamp != frame.stamp
+    def verify(self, progress: Progress = silently) -> None:
+        """Make sure that every mark is intact and on its own picture. If a file has changed, list the folder anew."""
+        contents = self.contents
+        is_stale = self.have_files_changed(self.frames.values())
+        # Some file systems let a file change and keep its stamp.
+        for name in reporting(self.binding.marked_files(self.frames), "Checking marked files", progress):
+            digest = contents.read_again(name)
+            if digest and digest != contents.digests[name]:
+                contents.correct(name, digest)
+                is_stale = True
+        pictures = ((image, self.picture_id(self.frames[image])) for image in self.binding.states)
+        if is_stale or not all(self.binding.is_bound_to(image, picture) for image, picture in pictures if picture):
+            self.rescan(progress)
+        self.store.check_annotations({state.annotation for state in self.binding.states.values()} - {""})
+
+    def rescan(self, progress: Progress = silently) -> None:
+        """List the folder anew, as opening it does."""
+        self.contents.flush()
+        self.store.write(self.binding.take_listing())
+        self._bind(self._listed(), progress)
+
+    def state(self, frame: Frame) -> FrameState:
+        """What people have decided about the frame."""
+        return self.binding.states.get(frame.image, UNTOUCHED)
 
     def review(self, frame: Frame) -> Review:
-        """An acceptance of another picture does not make this one ground truth."""
-        review = self.work(frame).review
-        return "proposed" if review == "accepted" and self.has_changed(frame) else review
+        """An acceptance of marks that are damaged makes no ground truth."""
+        state = self.state(frame)
+        return "proposed" if state.review == "accepted" and state.annotation in self.store.damaged else state.review
 
     def apply(self, changes: Changes) -> Changes:
         """Store the changes, and return those that undo them."""
-        inverse = {
-            image: self.store.works.get(image) or Work(work.id, work.file_hash, work.file_stamp)
-            for image, work in changes.items()
-        }
-        self.store.put(changes)
-        if any(work.eye != inverse[image].eye for image, work in changes.items()):
+        self.store.require_writable()
+        with self.store.together():
+            inverse = {image: self.binding.apply(image, change, self.author) for image, change in changes.items()}
+        if any(change.state.eye != inverse[image].state.eye for image, change in changes.items()):
             self.sequences = self._grouped(self.settings)
         return inverse
 
+    def end_visit(self) -> None:
+        """Until this is called, a frame's strokes join in one revision."""
+        self.binding.end_visit()
+
+    def image_now(self, change: Change) -> str | None:
+        """The present name of the frame that a change was made to; None if its file has gone."""
+        return self.binding.image_of(change.thread)
+
+    def images_affected_by(self, changes: Changes) -> set[str]:
+        """Under their present names, and with the equal pictures that may show the same marks."""
+        return {frame.image for change in changes.values() for frame in self.contents.frames_showing(change.picture)}
+
+    def picture_id(self, frame: Frame) -> str:
+        """Names the picture's content. The first call reads the file; empty if that fails."""
+        return self.contents.picture(frame)
+
     def picture(self, frame: Frame) -> Picture:
-        return self._pictures(frame)
+        snapshot = self.snapshot(frame)
+        return self.results.read(self.folder, snapshot.frame, snapshot.picture)
+
+    def snapshot(self, frame: Frame) -> FrameSnapshot:
+        image, binding = frame.image, self.binding
+        frame = self.frames.get(image, frame)
+        picture = self.picture_id(frame)
+        if picture and not binding.is_bound_to(image, picture):
+            picture = ""  # it could not be read when it was bound, and has turned out to be another
+        annotation = binding.marks(image, picture).annotation if picture else ""
+        is_damaged = annotation in self.store.damaged
+        return FrameSnapshot(frame, picture, annotation, self.state(frame), binding.has_changed(image), is_damaged)
 
     def annotation(self, frame: Frame) -> Annotation:
         """A person's, where there is one, else the proposal."""
         return self.analysis(frame).annotation
 
     def analysis(self, frame: Frame) -> Analysis:
-        return self._analysis(frame, self.work(frame).annotation)
+        return self.results.analysis(self.snapshot(frame), self.method)
 
     def proposal(self, frame: Frame) -> Analysis:
         """What the current method makes of the picture, whatever a person has done since."""
-        return self._analysis(frame, "")
+        return self.results.analysis(self.snapshot(frame)._replace(annotation=""), self.method)
 
-    def _analysis(self, frame: Frame, annotation_id: str) -> Analysis:
-        if cached := self.cache.analysis(frame.image, _source(frame, annotation_id or self.method.name)):
-            return cached
-        job = self._job(frame, annotation_id)
-        found = job.run(self.picture)
-        self.remember([(job, found)])
-        return found
+    @property
+    def outside(self) -> Outside:
+        """A researcher's own distances and quality scores, as their files are now."""
+        return self._outside.read(self.settings, self.frames)
 
-    def _job(self, frame: Frame, annotation_id: str) -> Job:
-        return Job(self.folder, frame, self.store.annotation(annotation_id) if annotation_id else None, self.method)
+    def have_tables_changed(self) -> bool:
+        return self._outside.is_stale(self.settings)
 
-    def _current_source(self, frame: Frame) -> str:
-        return _source(frame, self.work(frame).annotation or self.method.name)
-
-    def pending_job(self, frame: Frame) -> Job | None:
-        """What is left to compute for a frame, in a form that another process can run."""
-        done = self.cache.has_analysis(frame.image, self._current_source(frame))
-        return None if done else self._job(frame, self.work(frame).annotation)
-
-    def remember(self, results: list[tuple[Job, Analysis]]) -> None:
-        # An unreadable file is tried again each time, as its drive may have been away only for a moment.
-        self.cache.put_analyses(
-            (
-                job.frame.image,
-                _source(job.frame, job.annotation.id if job.annotation else job.method.name),
-                _source(job.frame, (job.annotation or found.annotation).id),
-                found,
-            )
-            for job, found in results
-            if found.is_readable
-        )
+    def _sequence_snapshot(self, sequence: Sequence) -> SequenceSnapshot:
+        frames = tuple(map(self.snapshot, sequence.frames))
+        return SequenceSnapshot(sequence, frames, self.settings, self.method, self.outside)
 
     def cached_verdicts(self, sequence: Sequence) -> list[Verdict] | None:
-        return self.cache.verdicts(sequence.name, self._verdicts_source(sequence))
+        """This reads no image."""
+        if not all(self.contents.known_digest(file_name(frame)) for frame in sequence.frames):
+            return None
+        return self.results.cached_verdicts(self._sequence_snapshot(sequence))
 
     def verdicts(self, sequence: Sequence) -> list[Verdict]:
-        return self.cached_verdicts(sequence) or self.compare(sequence).verdicts
+        snapshot = self._sequence_snapshot(sequence)
+        return self.results.cached_verdicts(snapshot) or self.results.compare(snapshot).verdicts
 
     def compare(self, sequence: Sequence) -> Comparison:
-        source, settings = self._verdicts_source(sequence), self.settings
-        analyses, distances = self._matrix(sequence)
-        images = [frame.image for frame in sequence.frames]
-        entrants = [
-            Entrant(
-                frame.image.rpartition("/")[2],
-                found,
-                self.outside.quality_of(frame.image, found.quality),
-                accepted=self.review(frame) == "accepted",
-                rejected=self.review(frame) == "rejected",
-                pinned=self.work(frame).pinned,
-                changed=self.has_changed(frame),
-                is_still=frame.page is None,
-            )
-            for frame, found in zip(sequence.frames, analyses, strict=True)
-        ]
-        ranked_by = self.outside.distances_among(images, failed_as_worst=True)
-        verdicts = judge(entrants, distances, settings.strategy, settings.group_size, ranked_by)
-        # Another thread may have edited a frame meanwhile.
-        if source == self._verdicts_source(sequence) and all(found.is_readable for found in analyses):
-            self.cache.put_verdicts(sequence.name, source, verdicts)
-        return Comparison(
-            sequence, analyses, distances if ranked_by is None else ranked_by, verdicts, ranked_by is not None
-        )
-
-    def _matrix(self, sequence: Sequence) -> tuple[list[Analysis], Floats]:
-        """After an edit, only that frame's row and column are computed again."""
-        annotation_ids = [self.work(frame).annotation for frame in sequence.frames]
-        sources = [
-            frame.image + _source(frame, annotation_id or self.method.name)
-            for frame, annotation_id in zip(sequence.frames, annotation_ids, strict=True)
-        ]
-        with self._recent_lock:
-            old_sources, analyses, distances = self._recent.pop(sequence.name, ([], [], np.empty(0)))
-        if len(old_sources) != len(sources):
-            analyses = list(map(self._analysis, sequence.frames, annotation_ids))
-            distances = distance_matrix([found.template for found in analyses])
-        elif stale := [i for i, found in enumerate(analyses) if sources[i] != old_sources[i] or not found.is_readable]:
-            analyses, distances = list(analyses), distances.copy()
-            for index in stale:
-                analyses[index] = self._analysis(sequence.frames[index], annotation_ids[index])
-            templates = [found.template for found in analyses]
-            distances[stale] = distances_between([templates[index] for index in stale], templates)
-            distances[:, stale] = distances[stale].T
-            np.fill_diagonal(distances, 0)
-        with self._recent_lock:
-            self._recent[sequence.name] = sources, analyses, distances
-            # The sequence being edited must outlast a background pass over thousands of others.
-            if len(self._recent) > 8:
-                del self._recent[min(list(self._recent)[:-2], key=lambda name: len(self._recent[name][0]))]
-        return analyses, distances
-
-    def _verdicts_source(self, sequence: Sequence) -> str:
-        settings, works = self.settings, self.store.works
-        parts = [
-            f"{analysis.VERSION} {self.method.name} {settings.strategy} {settings.group_size} {self.outside.stamp}"
-        ]
-        for frame in sequence.frames:
-            parts += frame.image, frame.stamp
-            if work := works.get(frame.image):
-                parts.append(f"{work.annotation} {work.review} {work.pinned} {work.file_stamp}")
-        return sha1("\n".join(parts).encode(), usedforsecurity=False).hexdigest()
+        return self.results.compare(self._sequence_snapshot(sequence))
 
 
-def _source(frame: Frame, annotated_by: str) -> str:
-    return f"{analysis.VERSION} {frame.stamp} {annotated_by}"
-
-
-def _method_of(settings: Settings) -> Method:
-    return Method(
-        Clustering.from_options(settings.clustering) if settings.clustering is not None else None,
-        Habits.from_json(settings.habits) if settings.habits else None,
-    )
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return ""

@@ -1,106 +1,153 @@
-"""The store's file: its schema, its checks and its backups. See docs/project.md."""
+"""The project's file: its schema, its rows and its checks. See docs/project.md."""
 
-import shutil
+import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from iris_core.errors import UserError
+from iris_core.model.annotation import annotation_id
+from iris_core.project.history import Revision
+from iris_core.project.state import FrameState
 
 STORE_FILE = "project.sqlite"
-FORMAT_VERSION = 1
-_KEPT_BACKUPS = 5
+FORMAT_VERSION = 2
 
-_SCHEMA = f"""
-PRAGMA user_version = {FORMAT_VERSION};
-CREATE TABLE frames (
-    image TEXT NOT NULL, id TEXT PRIMARY KEY, file_hash TEXT NOT NULL, file_stamp TEXT NOT NULL,
-    review TEXT NOT NULL, edited INTEGER NOT NULL, pinned INTEGER NOT NULL, note TEXT NOT NULL, eye TEXT NOT NULL,
-    annotation TEXT NOT NULL, author TEXT NOT NULL, changed_at TEXT NOT NULL
-);
-CREATE TABLE annotations (id TEXT PRIMARY KEY, description TEXT NOT NULL, painted BLOB NOT NULL);
-CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-"""
+_FLAGS = ("edited", "unseen", "blind", "pinned")
+# Each table's columns, of which the first so many are its key.
+TABLES: dict[str, tuple[int, tuple[str, ...]]] = {
+    "annotations": (1, ("id", "description", "painted")),
+    "revisions": (
+        1,
+        (
+            *("id", "thread", "picture", "image", "parents", "author", "time", "action", "aspects"),
+            *("annotation", "shape", "review", "edited", "unseen", "blind", "marked_by", "marked_at", "rivals"),
+            *("pinned", "note", "eye", "tags"),
+        ),
+    ),
+    "files": (2, ("folder", "name", "stamp", "digest")),
+    "places": (2, ("folder", "thread", "name")),
+    "settings": (2, ("folder", "name", "value")),
+}
+Row = tuple[Any, ...]
 
 
-class DamagedProjectError(UserError):
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.backup = next((backup for backup in _backups(path) if _is_sound(backup)), None)
-        remedy = f"Open the folder in iris-gui to restore {self.backup.name}." if self.backup else "There is no backup."
-        super().__init__(f"The project file {path} is damaged, and has been left as it is. {remedy}")
+def _definition(table: str) -> str:
+    keys, columns = TABLES[table]
+    kinds = {"painted": "BLOB"} | dict.fromkeys(_FLAGS, "INTEGER")
+    listed = ", ".join(f"{column} {kinds.get(column, 'TEXT')} NOT NULL" for column in columns)
+    layout = " WITHOUT ROWID" if keys > 1 else ""
+    return f"CREATE TABLE {table} ({listed}, PRIMARY KEY ({', '.join(columns[:keys])})){layout}"
 
 
 @contextmanager
 def connect(path: Path) -> Iterator[sqlite3.Connection]:
     """One transaction on a file that must exist. A fresh connection survives a drive that went and came back."""
-    # The default rollback journal, because WAL does not work on network shares.
-    # An empty authority keeps a Windows share's host in the path, where SQLite accepts it.
-    location = (
-        path.absolute().as_uri().replace("file://", "file:////", 1)
-        if path.drive.startswith("\\\\")
-        else path.absolute().as_uri()
-    )
+    location = path.absolute().as_uri()
+    if path.drive.startswith("\\\\"):
+        # An empty authority keeps a Windows share's host in the path, where SQLite accepts it.
+        location = location.replace("file://", "file:////", 1)
     with closing(sqlite3.connect(f"{location}?mode=rw", uri=True, timeout=10)) as connection, connection:
+        # WAL does not work on network shares, and a rollback journal needs this to outlast a power cut.
+        connection.executescript("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; BEGIN")
         yield connection
 
 
-def create(path: Path) -> None:
-    draft = path.with_suffix(".new")
-    draft.unlink(missing_ok=True)
-    with closing(sqlite3.connect(draft)) as connection:
-        connection.executescript(_SCHEMA)
-    draft.replace(path)
+@contextmanager
+def creating(path: Path) -> Iterator[sqlite3.Connection]:
+    """An empty project to fill. It takes the place of `path` only once it is whole."""
+    draft = path.with_name(f".{path.name}.new")
+    for leftover in (draft, Path(f"{draft}-journal")):
+        leftover.unlink(missing_ok=True)
+    try:
+        with closing(sqlite3.connect(draft)) as connection, connection:
+            connection.executescript(f"PRAGMA auto_vacuum = FULL; BEGIN; PRAGMA user_version = {FORMAT_VERSION}")
+            for table in TABLES:
+                connection.execute(_definition(table))
+            yield connection
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
-def check(path: Path) -> None:
-    """Refuse a damaged file, or one from a newer release."""
-    if not _is_sound(path):
-        raise DamagedProjectError(path)
+def put(connection: sqlite3.Connection, table: str, rows: Iterable[Row]) -> None:
+    places = ", ".join("?" * len(TABLES[table][1]))
+    connection.executemany(f"INSERT OR REPLACE INTO {table} VALUES ({places})", rows)
 
 
-def _is_sound(path: Path) -> bool:
+def delete(connection: sqlite3.Connection, table: str, keys: Iterable[Row]) -> None:
+    count, columns = TABLES[table]
+    condition = " AND ".join(f"{column} = ?" for column in columns[:count])
+    connection.executemany(f"DELETE FROM {table} WHERE {condition}", keys)
+
+
+def intact_annotation(connection: sqlite3.Connection, name: str) -> tuple[str, bytes] | None:
+    """Its description and painted bytes, unless they are missing or do not hash to their name."""
+    query = "SELECT CAST(description AS BLOB), CAST(painted AS BLOB) FROM annotations WHERE id = ?"
+    for description, painted in connection.execute(query, (name,)):
+        text = (description or b"").decode(errors="replace")
+        if annotation_id(text, painted or b"") == name:
+            return text, painted or b""
+    return None
+
+
+def sound_version(path: Path) -> int | None:
+    """The file's format version, or None if it is damaged. One from a newer release is refused."""
     try:
         with connect(path) as connection:
             (version,) = connection.execute("PRAGMA user_version").fetchone()
             if version > FORMAT_VERSION:
                 raise UserError(f"{path} was made by a newer release of Iris GUI. Upgrade to open it.")
-            return bool(version == FORMAT_VERSION and connection.execute("PRAGMA quick_check").fetchone() == ("ok",))
+            schema = connection.execute("SELECT type, name, sql FROM sqlite_master WHERE sql NOT NULL").fetchall()
+            if not _is_ours(version, schema) or connection.execute("PRAGMA quick_check").fetchone() != ("ok",):
+                return None
+            return int(version)
     except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_ERROR:
+            return None
         raise UserError(f"Cannot read {path}: {error}.") from error
-    except sqlite3.DatabaseError:
-        return False
+    except (sqlite3.DatabaseError, UnicodeError):
+        return None
 
 
-def back_up(path: Path) -> None:
-    folder = path.parent / "backups"
-    folder.mkdir(exist_ok=True)
-    draft = folder / "unfinished"
-    draft.unlink(missing_ok=True)
-    with connect(path) as source, closing(sqlite3.connect(draft)) as copy:
-        source.backup(copy)
-    if _is_sound(draft):
-        draft.replace(folder / f"project-{_now()}.sqlite")
-        for old in _backups(path)[_KEPT_BACKUPS:]:
-            old.unlink()
+def _is_ours(version: int, schema: Sequence[Row]) -> bool:
+    """A view under a table's name would run a stranger's SQL."""
+    tables = {name: sql for kind, name, sql in schema if kind == "table"}
+    if version == 1:
+        return {"frames", "annotations", "settings"} <= tables.keys()
+    return version == FORMAT_VERSION and all(tables.get(table) == _definition(table) for table in TABLES)
 
 
-def restore(damage: DamagedProjectError) -> Path:
-    """Set the damaged file aside, and put the latest backup, if any, in its place. Returns where it was put."""
-    kept = damage.path.with_name(f"damaged-{_now()}.sqlite")
-    damage.path.rename(kept)
-    if (journal := Path(f"{damage.path}-journal")).exists():
-        journal.rename(f"{kept}-journal")
-    if damage.backup:
-        shutil.copyfile(damage.backup, damage.path)
-    return kept
+def revision_row(revision: Revision) -> Row:
+    state = revision.state
+    return (
+        *revision[:4],
+        " ".join(revision.parents),
+        *revision[5:8],
+        " ".join(revision.aspects),
+        *state[:8],
+        " ".join(state.rivals),
+        *state[9:12],
+        json.dumps(state.tags),
+    )
 
 
-def _backups(path: Path) -> list[Path]:
-    return sorted((path.parent / "backups").glob("project-*.sqlite"), reverse=True)
+def revision_of(row: Row) -> Revision:
+    name, thread, picture, image, parents, author, time, action, aspects = row[:9]
+    annotation, shape, review, edited, unseen, blind, marked_by, marked_at, rivals, pinned, note, eye, tags = row[9:]
+    marks = annotation, shape, review, edited == 1, unseen == 1, blind == 1, marked_by, marked_at, _words(rivals)
+    state = FrameState._make((*marks, pinned == 1, note, eye, _tags(tags)))
+    return Revision._make((name, thread, picture, image, _words(parents), author, time, action, _words(aspects), state))
 
 
-def _now() -> str:
-    return f"{datetime.now(UTC):%Y-%m-%d-%H%M%S-%f}"
+@lru_cache(maxsize=64)
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+@lru_cache(maxsize=256)
+def _tags(text: str) -> tuple[str, ...]:
+    return tuple(map(str, json.loads(text)))

@@ -1,52 +1,96 @@
-"""Where a collection's project lives."""
+"""Where a collection's project lives, and what other work lies near it."""
 
 import hashlib
 import os
-import shutil
-import tempfile
+import sqlite3
+import uuid
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import platformdirs
 
 from iris_core.errors import UserError
+from iris_core.project import database
 from iris_core.project.database import STORE_FILE
 
 PROJECT_FOLDER = ".iris-gui"
+BESIDE = ".."  # the key of the folder that holds its own project, which stays true wherever the two are moved
+
+
+class Location(NamedTuple):
+    folder: Path  # of the images
+    project: Path
+    shared: Path | None = None  # the project file that came with a read-only collection; it is read where it is
+
+    @property
+    def key(self) -> str:
+        """What the project calls the folder."""
+        if self.project.resolve().parent == self.folder.resolve():
+            return BESIDE
+        return str(self.folder.resolve()).encode(errors="backslashreplace").decode()
 
 
 def user_data_folder() -> Path:
     return platformdirs.user_data_path("iris-gui", appauthor=False)
 
 
-def project_folder(folder: Path, requested: Path | None = None) -> Path:
+def locate(folder: Path, requested: Path | None = None) -> Location:
     """`requested`, else beside the images, else (for a read-only collection) in the user's data folder."""
     if requested:
         if not _is_writable(requested) and not (requested / STORE_FILE).exists():
             raise UserError(f"Cannot write the project to {requested}. Choose another folder.")
-        return requested
-    beside = folder / PROJECT_FOLDER
-    elsewhere = user_data_folder() / "projects" / hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:16]
-    if (elsewhere / STORE_FILE).exists():
-        return elsewhere
-    if _is_writable(beside):
-        return beside
-    if not _is_writable(elsewhere):
+        return Location(folder, requested)
+    beside, elsewhere = folder / PROJECT_FOLDER, _private_project(folder.resolve())
+    if not (elsewhere / STORE_FILE).exists() and _is_writable(beside):
+        return Location(folder, beside)
+    if not _is_writable(elsewhere) and not (elsewhere / STORE_FILE).exists():
         raise UserError(f"Neither {folder} nor {elsewhere} can be written. Name a folder with --project.")
-    return elsewhere
+    return Location(folder, elsewhere, beside / STORE_FILE if (beside / STORE_FILE).exists() else None)
 
 
-def adopt_existing_work(folder: Path, project: Path) -> None:
-    """Start a read-only collection's own project from the one that came with it."""
-    original = folder / PROJECT_FOLDER / STORE_FILE
-    if project.is_relative_to(user_data_folder()) and original.exists() and not (project / STORE_FILE).exists():
-        shutil.copyfile(original, project / "adopted.tmp")
-        (project / "adopted.tmp").replace(project / STORE_FILE)
+def work_nearby(location: Location, files: Iterable[str]) -> dict[Path, Path]:
+    """Projects with work that this opening does not use, by their folder: this one, those above and those below."""
+    top = location.folder.resolve()
+    below: set[str] = set()
+    for name in {file.rpartition("/")[0] for file in files}:
+        while name and name not in below:
+            below.add(name)
+            name = name.rpartition("/")[0]
+    folders = [str(top), *map(str, top.parents), *(f"{top}{os.sep}{name}" for name in sorted(below))]
+    has_private = (user_data_folder() / "projects").is_dir()
+    used = {location.project.resolve(), location.shared and location.shared.parent.resolve()}
+    found = {}
+    for folder in folders:
+        projects = [
+            f"{folder}{os.sep}{PROJECT_FOLDER}",
+            *([str(_private_project(Path(folder)))] if has_private else []),
+        ]
+        for project in map(Path, filter(os.path.isdir, projects)):
+            if project.resolve() not in used and _holds_work(project / STORE_FILE):
+                found[Path(folder)] = project
+    return found
+
+
+def _private_project(folder: Path) -> Path:
+    return user_data_folder() / "projects" / hashlib.sha256(os.fsencode(folder)).hexdigest()[:16]
+
+
+def _holds_work(path: Path) -> bool:
+    with suppress(sqlite3.Error), database.connect(path) as connection:
+        (version,) = connection.execute("PRAGMA user_version").fetchone()
+        return bool(connection.execute(f"SELECT 1 FROM {'frames' if version == 1 else 'revisions'}").fetchone())
+    return False
 
 
 def _is_writable(folder: Path) -> bool:
+    # Not `TemporaryFile`, which retries for hours where a Windows ACL refuses it.
+    probe = folder / f".probe-{uuid.uuid4().hex}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        probe.touch()
+        probe.unlink()
     except OSError:
         return False
     return True

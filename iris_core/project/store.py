@@ -1,188 +1,185 @@
-"""A person's work, in memory at once and on disk a moment later."""
+"""A project's revisions, annotations and settings: in memory at once, and on disk a moment later."""
 
 import json
 import sqlite3
 import threading
-import time
-from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import astuple, replace
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import filelock
 
-from iris_core.errors import UserError
+from iris_core.errors import ProjectBusyError, UserError
 from iris_core.model.annotation import Annotation
-from iris_core.project import database
-from iris_core.project.work import Work
+from iris_core.pool import in_batches
+from iris_core.project import backups, database
+from iris_core.project.archive import MALFORMED, Archive, FolderRecord
+from iris_core.project.history import Revision
+from iris_core.project.location import BESIDE, Location
+from iris_core.project.migration import UNKNOWN_FOLDER, migrate
+from iris_core.project.saver import Pending, Saver, to_delete, to_put
+from iris_core.project.settings import OF_THE_FOLDER
 
-_RETRY_SECONDS = 1.0
-_BACKUP_SECONDS = 600.0
-_UPSERTS = {
-    "annotations": "INSERT OR IGNORE INTO annotations VALUES (?, ?, ?)",
-    "frames": f"INSERT OR REPLACE INTO frames VALUES ({', '.join('?' * 12)})",
-    "settings": "INSERT OR REPLACE INTO settings VALUES (?, ?)",
-}
-
-
-class ProjectBusyError(UserError):
-    """Another window or script is editing the project."""
+_CHECKED_AT_ONCE = 500  # annotations
 
 
 class Store:
-    """One process at a time may write; any number may read."""
+    """One process at a time may write; any number may read. What a reader changes lasts until it closes."""
 
-    def __init__(self, folder: Path, *, read_only: bool) -> None:
-        self.path = folder / database.STORE_FILE
+    def __init__(self, location: Location, *, read_only: bool) -> None:
+        self.path = location.project / database.STORE_FILE
         self.read_only = read_only
-        self.failure = ""  # why the last write failed
-        self.works: dict[str, Work] = {}
-        self.settings: dict[str, Any] = {}
-        self._unsaved: dict[tuple[str, str], tuple[Any, ...]] = {}  # rows by table and key
-        self._changed = threading.Condition()
-        self._closing = False
-        self._backed_up_at: float | None = None
-        self._has_new_work = False
-        self._lock = filelock.FileLock(folder / "project.lock", blocking=False, thread_local=False)
-        self._saver = threading.Thread(target=self._keep_saving, name="saver", daemon=True)
+        self.is_new = not self.path.exists() and location.shared is None
+        self.archives: list[Archive] = []  # our own first
+        self.threads: dict[str, dict[str, Revision]] = {}  # each thread's revisions, by id
+        self.damaged: set[str] = set()  # annotations
+        self.key = location.key
+        self._saver: Saver | None = None
+        self._batches: dict[int, Pending] = {}  # by thread
+        self._lock = filelock.FileLock(location.project / "project.lock", blocking=False, thread_local=False)
         try:
-            self._load()
+            self._open(location)
         except BaseException:
             self._lock.release()
             raise
+        own = self.archives[0].folders if self.archives and self.archives[0].path == self.path else {}
+        self.record = own.get(self.key, FolderRecord())  # of the folder that is open
+        self.settings: dict[str, Any] = {}
+        for archive in reversed(self.archives):
+            self.settings |= archive.settings
+            self._hold(archive.revisions)
+            if archive.path == location.shared:
+                came_with = archive.folders.get(BESIDE) or archive.folders.get(UNKNOWN_FOLDER, FolderRecord())
+                self.settings |= came_with.settings
+        self.settings |= self.record.settings
         if not read_only:
-            self._saver.start()
+            self._saver = Saver(self.path)
 
-    def _load(self) -> None:
-        try:
-            if not self.read_only:
+    def _open(self, location: Location) -> None:
+        if not self.path.exists() and backups.backups_of(self.path):
+            raise backups.DamagedProjectError(self.path)
+        if not self.read_only:
+            try:
                 self._lock.acquire()
-                if not self.path.exists():
-                    database.create(self.path)
-            if not self.path.exists():
+                self._make_current(location.folder)
+            except filelock.Timeout as error:
+                raise ProjectBusyError("This project is open for editing in another window or script.") from error
+            except (OSError, sqlite3.OperationalError) as error:
+                raise UserError(f"Cannot open the project in {self.path.parent}: {error}.") from error
+            except MALFORMED as error:
+                raise backups.DamagedProjectError(self.path) from error
+        paths = [self.path, location.shared] if location.shared else [self.path]
+        self.archives = [Archive(path, location.folder) for path in paths if path.exists()]
+
+    def _make_current(self, folder: Path) -> None:
+        if not self.path.exists():
+            with database.creating(self.path):
                 return
-            database.check(self.path)
-            with database.connect(self.path) as connection:
-                # Should two rows name one image, the later holds: the other's file has gone.
-                for image, *row in connection.execute("SELECT * FROM frames ORDER BY rowid"):
-                    row[4:6] = bool(row[4]), bool(row[5])
-                    self.works[image] = Work(*row)
-                self.settings = {
-                    name: json.loads(value) for name, value in connection.execute("SELECT * FROM settings")
-                }
-        except filelock.Timeout as error:
-            raise ProjectBusyError("This project is open for editing in another window or script.") from error
-        except (OSError, sqlite3.OperationalError) as error:
-            raise UserError(f"Cannot open the project in {self.path.parent}: {error}.") from error
+        with database.connect(self.path) as connection:
+            (version,) = connection.execute("PRAGMA user_version").fetchone()
+        if version < database.FORMAT_VERSION and database.sound_version(self.path):
+            backups.keep_for_good(self.path, version)
+            migrate(self.path, self.path, folder)
 
     @property
     def is_saved(self) -> bool:
-        return not self._unsaved
+        return self._saver is None or self._saver.is_saved
 
-    def annotation(self, annotation_id: str) -> Annotation:
-        if row := self._unsaved.get(("annotations", annotation_id)):
+    @property
+    def failure(self) -> str:
+        """Why the last write failed."""
+        return self._saver.failure if self._saver else ""
+
+    def require_writable(self) -> None:
+        if self._saver is None or self._saver.is_closed:
+            raise UserError("This project is open read-only." if self.read_only else "This project is closed.")
+
+    def annotation(self, name: str) -> Annotation | None:
+        """None if it is damaged."""
+        if self._saver and (row := self._saver.unsaved("annotations", (name,))):
             return Annotation.from_json(*row[1:])
-        try:
-            with database.connect(self.path) as connection:
-                query = "SELECT description, painted FROM annotations WHERE id = ?"
-                row = connection.execute(query, (annotation_id,)).fetchone()
-        except sqlite3.Error as error:
-            raise UserError(f"Cannot read {self.path}: {error}.") from error
-        if row is None:
+        for archive in self.archives:
+            if annotation := archive.annotation(name):
+                return annotation
+        if not any(archive.refers_to(name) for archive in self.archives):
             raise UserError("Another window has changed this project. Open it again to see its current state.")
-        return Annotation.from_json(*row)
+        self.damaged.add(name)
+        return None
 
-    def keep(self, annotation: Annotation) -> str:
-        """Store an annotation, which never changes afterwards, and return its id."""
-        self._queue("annotations", {annotation.id: (annotation.id, annotation.to_json(), annotation.painted.data)})
-        return annotation.id
+    def check_annotations(self, names: Iterable[str]) -> None:
+        """Add those that are damaged to `damaged`."""
+        for batch in in_batches(names, _CHECKED_AT_ONCE):
+            intact = self.archives[0].annotations(batch)
+            for name in batch:
+                if name not in intact:
+                    self.annotation(name)
 
-    def put(self, works: Mapping[str, Work]) -> None:
-        self._queue("frames", {work.id: (image, *astuple(work)) for image, work in works.items()})
-        self.works.update(works)
-        self._has_new_work = True
+    def keep(self, annotation: Annotation) -> None:
+        """Store an annotation, which never changes afterwards."""
+        self.require_writable()
+        self.damaged.discard(annotation.id)
+        self.write(to_put("annotations", [(annotation.id, annotation.to_json(), annotation.painted.data)]))
 
-    def relocate(self, moves: Mapping[str, tuple[str, str]]) -> None:
-        """Give work a new image name and file stamp: old name to (name, stamp)."""
-        moved = {name: replace(self.works.pop(old), file_stamp=stamp) for old, (name, stamp) in moves.items()}
-        # Work whose own file has gone makes way under a name that no file can have, and waits for it.
-        displaced = {f"/{self.works[name].id}/{name}": self.works.pop(name) for name in moved if name in self.works}
-        if self.read_only:
-            self.works.update(displaced | moved)
-        elif moved:
-            self.put(displaced | moved)
+    def add(self, revisions: list[Revision]) -> None:
+        """A revision with a known id takes that one's place."""
+        self._hold(revisions)
+        self.write(to_put("revisions", map(database.revision_row, revisions)))
+
+    def remove(self, revisions: list[Revision]) -> None:
+        for revision in revisions:
+            del self.threads[revision.thread][revision.id]
+            if not self.threads[revision.thread]:
+                del self.threads[revision.thread]
+        self.write(to_delete("revisions", [(revision.id,) for revision in revisions]))
+
+    def _hold(self, revisions: list[Revision]) -> None:
+        threads = self.threads
+        for revision in revisions:
+            if revision.thread in threads:
+                threads[revision.thread][revision.id] = revision
+            else:
+                threads[revision.thread] = {revision.id: revision}
 
     def set(self, name: str, value: Any) -> None:
-        """A read-only project keeps the setting until it is closed."""
-        if not self.read_only and self.settings.get(name) != value:
-            self._queue("settings", {name: (name, json.dumps(value))})
-        self.settings[name] = value
+        if self.settings.get(name) != value:
+            self.settings[name] = value
+            self.write(to_put("settings", [(self.key if name in OF_THE_FOLDER else "", name, json.dumps(value))]))
 
-    def _queue(self, table: str, rows: dict[str, tuple[Any, ...]]) -> None:
-        if self.read_only or self._closing:
-            raise UserError("This project is open read-only." if self.read_only else "This project is closed.")
-        with self._changed:
-            self._unsaved.update({(table, key): row for key, row in rows.items()})
-            self._changed.notify_all()
+    def write(self, rows: Pending) -> None:
+        batch = self._batches.get(threading.get_ident())
+        if batch is not None:
+            batch.update(rows)
+        elif self._saver and rows:
+            self._saver.queue(rows, is_work=any(table == "revisions" for table, _ in rows))
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """What this thread writes within reaches the disk whole or not at all."""
+        thread = threading.get_ident()
+        if thread in self._batches:
+            yield
+            return
+        self._batches[thread] = {}
+        try:
+            yield
+        finally:
+            self.write(self._batches.pop(thread))
 
     def flush(self) -> bool:
         """Wait for the next attempt to write, and say whether everything is on disk."""
-        with self._changed:
-            if self._unsaved:
-                self.failure = ""
-                self._changed.notify_all()
-                self._changed.wait_for(lambda: self.is_saved or self.failure)
-        return self.is_saved
+        return self._saver is None or self._saver.flush()
 
-    def close(self, *, discard: bool = False) -> None:
-        """Raises `UserError`, and stays open, if work is unsaved and `discard` is not set."""
-        if self.read_only or self._closing:
+    def close(self, *, discard: bool = False, last_rows: Callable[[], Pending] = dict) -> None:
+        """Raises `UserError`, and stays open, if work is unsaved and `discard` is not set.
+
+        `last_rows` are worth an attempt, but are nobody's work.
+        """
+        if self._saver is None or self._saver.is_closed:
             return
         if not self.flush() and not discard:
             raise UserError(f"Some changes are not saved: {self.failure}.")
-        with self._changed:
-            self._closing = True
-            self._changed.notify_all()
-        self._saver.join()
-        if self._has_new_work and self.is_saved:
-            with suppress(OSError, sqlite3.Error), database.connect(self.path) as connection:
-                # Only undo needed these.
-                connection.execute("DELETE FROM annotations WHERE id NOT IN (SELECT annotation FROM frames)")
-            self._back_up()
+        self.write(last_rows())
+        self.flush()
+        self._saver.close()
         self._lock.release()
-
-    def _keep_saving(self) -> None:
-        while True:
-            with self._changed:
-                self._changed.wait_for(lambda: self._unsaved or self._closing)
-                if self._closing:
-                    return
-                batch = dict(self._unsaved)
-            failure = self._write(batch)
-            with self._changed:
-                self.failure = failure
-                if not failure:
-                    self._unsaved = {key: row for key, row in self._unsaved.items() if batch.get(key) is not row}
-                self._changed.notify_all()
-                if failure:
-                    self._changed.wait(_RETRY_SECONDS)
-                    continue
-            if self._has_new_work and (
-                self._backed_up_at is None or time.monotonic() - self._backed_up_at > _BACKUP_SECONDS
-            ):
-                self._back_up()
-
-    def _write(self, batch: dict[tuple[str, str], tuple[Any, ...]]) -> str:
-        try:
-            with database.connect(self.path) as connection:
-                for table, statement in _UPSERTS.items():
-                    connection.executemany(statement, [row for (owner, _), row in batch.items() if owner == table])
-        except (OSError, sqlite3.Error, UnicodeError) as error:
-            return str(error)
-        return ""
-
-    def _back_up(self) -> None:
-        self._backed_up_at = time.monotonic()
-        with suppress(OSError, sqlite3.Error, UserError):  # the work itself is saved, and that matters more
-            database.back_up(self.path)

@@ -51,20 +51,22 @@ def analyse_all(
     def jobs() -> Iterator[tuple[int, Job]]:
         number = wanted = -1
         while queues:
-            if wanted != (wanted := focus()):
-                number = wanted
+            if focus() != wanted:
+                number = wanted = focus()
             while number not in queues:
                 number = (number + 1) % len(sequences)
             if (frame := next(queues[number], None)) is None:
                 del queues[number]
-            elif job := collection.pending_job(frame):
-                yield number, job
-            else:
+                continue
+            job = collection.results.job(collection.snapshot(frame), collection.method)
+            if job.result_in_hand():
                 finish(number)
+            else:
+                yield number, job
 
     progress("Analysing", total - left, total)
     for results in in_parallel(_run, in_batches(jobs(), 8), worker_count(workers, left)):
-        collection.remember([(job, found) for _, job, found in results])
+        collection.results.remember((job, found) for _, job, found in results)
         for number, _, _ in results:
             finish(number)
 
@@ -82,6 +84,7 @@ def all_distances(
             f"{len(collection.frames):,} images are more than the {MAX_MATRIX:,} that one matrix may hold. "
             "For one matrix a sequence, use: iris-batch export FOLDER OUT --write matrices"
         )
+    collection.verify(progress)
     analyse_all(collection, workers=workers, progress=progress)
     templates = [
         collection.analysis(frame).template for frame in reporting(collection.frames.values(), "Reading", progress)

@@ -14,7 +14,7 @@ from iris_core.model.annotation import Raster
 from iris_core.model.labels import ANY_OCCLUDER
 from iris_core.progress import Progress, reporting, silently
 from iris_core.project.collection import Collection
-from iris_core.project.work import Changes
+from iris_core.project.state import Changes
 from iris_core.workflows.review import freeze
 
 
@@ -24,7 +24,7 @@ def copy_corrections(
     """What was painted on and erased from `source`'s proposal becomes part of each untouched frame's proposal."""
     corrected = collection.analysis(source)
     ring = corrected.annotation.ring
-    if not (ring and corrected.template and collection.work(source).edited):
+    if not (ring and corrected.template and collection.state(source).edited):
         raise UserError("This frame has no corrections to copy.")
     after, before = (found.annotation.flags() & int(ANY_OCCLUDER) for found in (corrected, collection.proposal(source)))
     added, removed = after & ~before, before & ~after
@@ -32,7 +32,7 @@ def copy_corrections(
     for frame in reporting(sequence.frames, "Copying", progress):
         target = collection.analysis(frame)
         annotation = target.annotation
-        if not (collection.work(frame).is_untouched and annotation.ring and target.template):
+        if not (collection.state(frame).is_untouched and annotation.ring and target.template):
             continue
         distance, shift = alignment(corrected.template, target.template)
         rows, columns = np.nonzero(annotation.ring_mask())
@@ -42,7 +42,6 @@ def copy_corrections(
         there = y.clip(0, after.shape[0] - 1), x.clip(0, after.shape[1] - 1)
         flags = annotation.flags()
         flags[rows, columns] = flags[rows, columns] & ~removed[there] | added[there]
-        changes |= freeze(
-            collection, frame, replace(annotation, painted=Raster.of(flags), origin="copy", mask_origin="copy")
-        )
+        copy = replace(annotation, painted=Raster.of(flags), origin="copy", mask_origin="copy")
+        changes |= freeze(collection, frame, copy, "copy")
     return changes

@@ -23,7 +23,7 @@ from iris_core.model.annotation import Annotation, Raster
 from iris_core.model.geometry import pixel_grid, whole_box
 from iris_core.progress import Progress, reporting, silently
 from iris_core.project.collection import Collection
-from iris_core.project.work import Changes
+from iris_core.project.state import Changes
 from iris_core.workflows.review import freeze
 
 _POLARITY_SAMPLES = 12
@@ -38,7 +38,7 @@ class ImportPlan:
 
     def protected(self, collection: Collection) -> list[str]:
         """The paired images that already hold a person's work."""
-        return [image for image in self.paired if not collection.work(collection.frames[image]).is_untouched]
+        return [image for image in self.paired if not collection.state(collection.frames[image]).is_untouched]
 
 
 def plan_import(collection: Collection, source: Path, progress: Progress = silently) -> ImportPlan:
@@ -191,5 +191,6 @@ def import_changes(
         except UserError as error:
             failures.append((", ".join(entry.source for entry in entries), str(error)))
         else:
-            changes |= freeze(collection, frame, annotation, edited=True, review="accepted" if accept else "proposed")
+            review = "accepted" if accept else "proposed"
+            changes |= freeze(collection, frame, annotation, "import", edited=True, review=review, unseen=True)
     return changes, failures

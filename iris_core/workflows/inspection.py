@@ -15,7 +15,8 @@ from iris_core.methods.matching.distance import alignment
 from iris_core.methods.matching.encoding import ANGLES
 from iris_core.model.geometry import STRIP_SIZE, unwrap, unwrap_flags
 from iris_core.model.labels import Label
-from iris_core.project.collection import Collection, Comparison
+from iris_core.project.collection import Collection
+from iris_core.project.results import Comparison
 
 
 @dataclass(frozen=True)

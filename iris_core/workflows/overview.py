@@ -66,18 +66,22 @@ class Overview:
 
     def _summarised(self, sequence: Sequence) -> Summary:
         collection = self.collection
-        reviews = [collection.review(f) if f.image in collection.store.works else "proposed" for f in sequence.frames]
+        reviews = [collection.review(frame) for frame in sequence.frames]
         counts = len(reviews), reviews.count("accepted"), reviews.count("rejected")
         if not (verdicts := self.verdicts.get(sequence)):
             return Summary(*counts, None, None, None)
         return Summary(
             *counts,
             doubt=max(
-                (v.doubt for v, review in zip(verdicts, reviews, strict=True) if review == "proposed"), default=0
+                (v.doubt for v, frame in zip(verdicts, sequence.frames, strict=True) if self._awaits_a_look(frame)),
+                default=0,
             ),
             quality=next((verdict.quality for verdict in verdicts if verdict.chosen), None),
-            problems=sum(bool(verdict.problem) for verdict in verdicts),
+            problems=sum(bool(verdict.findings) for verdict in verdicts),
         )
+
+    def _awaits_a_look(self, frame: Frame) -> bool:
+        return self.collection.state(frame).awaits_a_look or self.collection.review(frame) == "proposed"
 
     def listing(self, text: str, filter_name: str, order: str, *, descending: bool) -> list[Sequence]:
         admits, key, text = FILTERS[filter_name], ORDERS[order], text.strip().casefold()
@@ -96,11 +100,7 @@ class Overview:
             if doubt <= highest:
                 break
             for frame, verdict in zip(sequence.frames, self.verdicts[sequence], strict=True):
-                if (
-                    verdict.doubt > highest
-                    and frame.image not in passed
-                    and self.collection.review(frame) == "proposed"
-                ):
+                if verdict.doubt > highest and frame.image not in passed and self._awaits_a_look(frame):
                     best, highest = frame, verdict.doubt
         return best
 

@@ -1,6 +1,6 @@
-"""Everything that a menu offers. Importing a module adds its commands to the table."""
+"""Everything that a menu offers. Importing a module adds its commands to the table, in the menus' order."""
 
-from iris_gui.commands import edit, file, go, help, review, view
-from iris_gui.commands.table import COMMANDS, MENUS, Command
+from importlib import import_module
 
-__all__ = ["COMMANDS", "MENUS", "Command", "edit", "file", "go", "help", "review", "view"]
+for _module in ("file", "edit", "tools", "review", "learning", "sequences", "go", "view", "help"):
+    import_module(f"{__name__}.{_module}")

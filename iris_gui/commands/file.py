@@ -1,81 +1,78 @@
 """The File menu."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from PySide6.QtWidgets import QWidget
 
 from iris_gui.commands.table import command
 from iris_gui.dialogs.export import ExportDialog
 from iris_gui.dialogs.grouping import GroupingDialog
 from iris_gui.dialogs.importing import start_import
-from iris_gui.widgets import pick_path
+from iris_gui.opening import Opener
+from iris_gui.state.session import Session
+from iris_gui.widgets.basic import pick_path
+from iris_gui.workspace import Workspace
 
-if TYPE_CHECKING:
-    from iris_gui.window import Window
 
-
-@command("File", "Open a folder…", "Ctrl+O", "folder-open-outline", needs="nothing")
-def browse(window: Window) -> None:
+@command("file.open", "Open a folder…", "Ctrl+O", "folder-open-outline", needs="nothing")
+def browse(opener: Opener) -> None:
     """Open a folder of eye images, videos or ISO records."""
-    pick_path(window, "Open a folder", window.opener.open)
+    opener.browse()
 
 
-@command("File", "Open the demo", needs="nothing")
-def open_demo(window: Window) -> None:
+@command("file.demo", "Open the demo", needs="nothing")
+def open_demo(opener: Opener) -> None:
     """Rendered eyes to try things on."""
-    window.opener.open_demo()
+    opener.open_demo()
 
 
-@command("File", "Look for new files", "F5", "refresh", needs="collection")
-def rescan(window: Window) -> None:
+@command("file.rescan", "Look for new files", "F5", "refresh", needs="collection")
+def rescan(opener: Opener, session: Session) -> None:
     """Open this folder again, to pick up files that were added or renamed."""
-    window.opener.reopen()
+    opener.open(str(session.collection.folder))
 
 
-@command("File", "Group into sequences…", needs="collection", starts_group=True)
-def group(window: Window) -> None:
+@command("file.group", "Group into sequences…", needs="collection", starts_group=True)
+def group(parent: QWidget, session: Session) -> None:
     """Tell eyes apart by a file-name pattern or a manifest."""
-    GroupingDialog(window, window.session).open()
+    GroupingDialog(parent, session).open()
 
 
-@command("File", "Import a folder…", "Ctrl+I", "import", needs="collection")
-def import_folder(window: Window) -> None:
+@command("file.import-folder", "Import a folder…", "Ctrl+I", "import", needs="collection")
+def import_folder(parent: QWidget, session: Session) -> None:
     """Masks, or OSIRIS, IrisParseNet, IRISSEG-EP or labelme files."""
-    pick_path(window, "Import a folder", lambda path: window.attempt(start_import, window, window.session, path))
+    pick_path(parent, "Import a folder", lambda path: session.attempt(start_import, parent, session, path))
 
 
-@command("File", "Import a file…", "Ctrl+Shift+I", needs="collection")
-def import_file(window: Window) -> None:
+@command("file.import-file", "Import a file…", "Ctrl+Shift+I", needs="collection")
+def import_file(parent: QWidget, session: Session) -> None:
     """A CSV of circles, a COCO file, or one frame's marks."""
     pick_path(
-        window,
-        "Import a file",
-        lambda path: window.attempt(start_import, window, window.session, path),
-        "All files (*)",
+        parent, "Import a file", lambda path: session.attempt(start_import, parent, session, path), "All files (*)"
     )
 
 
-@command("File", "Export…", "Ctrl+E", "export", needs="collection")
-def export(window: Window) -> None:
+@command("file.export", "Export…", "Ctrl+E", "export", needs="collection")
+def export(parent: QWidget, session: Session) -> None:
     """Write masks, chosen frames and other formats."""
-    ExportDialog(window, window.session).open()
+    ExportDialog(parent, session).open()
 
 
-@command(
-    "File", "Evaluate", "Ctrl+R", "chart-bell-curve", needs="collection", checked=lambda window: window.is_evaluating
-)
-def evaluate(window: Window) -> None:
+def _is_evaluating(workspace: Workspace) -> bool:
+    return workspace.is_evaluating
+
+
+@command("file.evaluate", "Evaluate", "Ctrl+R", "chart-bell-curve", needs="collection", checked=_is_evaluating)
+def evaluate(workspace: Workspace) -> None:
     """Repeat both papers' experiments on this collection."""
-    window.show_evaluation(not window.is_evaluating)
+    workspace.show_evaluation(not workspace.is_evaluating)
 
 
-@command("File", "Close the folder", "Ctrl+W", needs="collection", starts_group=True)
-def close(window: Window) -> None:
+@command("file.close", "Close the folder", "Ctrl+W", needs="collection", starts_group=True)
+def close(workspace: Workspace) -> None:
     """Every edit is stored as it is made, so there is nothing to save."""
-    window.release(then=lambda: None)
+    workspace.release(then=lambda: None)
 
 
-@command("File", "Quit", "Ctrl+Q", needs="nothing")
-def leave(window: Window) -> None:
+@command("file.quit", "Quit", "Ctrl+Q", needs="nothing")
+def leave(window: QWidget) -> None:
     """Every edit is stored as it is made, so there is nothing to save."""
     window.close()

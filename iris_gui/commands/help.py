@@ -1,26 +1,22 @@
 """The Help menu."""
 
-from __future__ import annotations
-
 from importlib.metadata import version
-from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
 
 from iris_gui.commands.table import COMMANDS, MENUS, command
 from iris_gui.dialogs.form import Form
-from iris_gui.widgets import Table, ask
-
-if TYPE_CHECKING:
-    from iris_gui.window import Window
+from iris_gui.widgets.basic import Table, ask
 
 
-@command("Help", "Keys", "F1 ?", "keyboard-outline", needs="nothing")
-def keys(window: Window) -> None:
+@command("help.keys", "Keys", "F1 ?", "keyboard-outline", needs="nothing")
+def keys(parent: QWidget) -> None:
     """Every command with its key."""
-    dialog, table = Form(window, "Keys"), Table()
+    dialog, table = Form(parent, "Keys"), Table()
     rows = [
         (menu, own.title.rstrip("…"), own.keys.replace(" ", "  or  "), own.tip)
         for menu in MENUS
-        for own in COMMANDS
+        for own in COMMANDS.values()
         if own.menu == menu
     ]
     table.fill(("Menu", "Command", "Key", "What it does"), rows)
@@ -29,11 +25,11 @@ def keys(window: Window) -> None:
     dialog.open()
 
 
-@command("Help", "About", needs="nothing")
-def about(window: Window) -> None:
+@command("help.about", "About", needs="nothing")
+def about(parent: QWidget) -> None:
     """The version, and where the methods come from."""
     ask(
-        window,
+        parent,
         f"Iris GUI {version('iris-gui')}\n\nTemplate selection after Matveev and Novik. Occlusion by clustering after "
         "Talipov and Matveev.\n\nThe network's weights are for research and education.",
     )

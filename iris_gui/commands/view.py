@@ -1,94 +1,111 @@
 """The View menu."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QWidget
 
-from iris_gui import theme
 from iris_gui.commands.table import command
-from iris_gui.dialogs.settings import LookDialog
+from iris_gui.dialogs.look import LookDialog
+from iris_gui.state.editor import Editor
+from iris_gui.views.review import ReviewPage
+from iris_gui.widgets import theme
 
-if TYPE_CHECKING:
-    from iris_gui.window import Window
+
+def _follows_iris(page: ReviewPage) -> bool:
+    return page.eye.follows_iris
 
 
-@command(
-    "View", "Zoom to the iris", "Z", "image-filter-center-focus", checked=lambda window: window.page.eye.follows_iris
-)
-def zoom_to_iris(window: Window) -> None:
+@command("view.zoom-to-iris", "Zoom to the iris", "Z", "image-filter-center-focus", checked=_follows_iris)
+def zoom_to_iris(page: ReviewPage) -> None:
     """Frame the iris, in this frame and the next."""
-    window.page.eye.follow_iris(not window.page.eye.follows_iris)
+    page.eye.follow_iris(not page.eye.follows_iris)
 
 
-@command("View", "Fit the picture", "0", "fit-to-screen-outline")
-def fit(window: Window) -> None:
+@command("view.fit", "Fit the picture", "0", "fit-to-screen-outline")
+def fit(page: ReviewPage) -> None:
     """Show the whole picture and the whole unwrap."""
-    window.page.eye.follow_iris(False)
-    window.page.unwrap.reframe()
+    page.eye.follow_iris(False)
+    page.unwrap.reframe()
 
 
-@command("View", "Zoom in", "Ctrl++ Ctrl+=", repeats=True)
-def zoom_in(window: Window) -> None:
+@command("view.zoom-in", "Zoom in", "Ctrl++ Ctrl+=", repeats=True)
+def zoom_in(page: ReviewPage) -> None:
     """The wheel zooms too. Hold Space and drag to pan."""
-    window.page.eye.zoom(1.25)
+    page.eye.zoom(1.25)
 
 
-@command("View", "Zoom out", "Ctrl+-", repeats=True)
-def zoom_out(window: Window) -> None:
+@command("view.zoom-out", "Zoom out", "Ctrl+-", repeats=True)
+def zoom_out(page: ReviewPage) -> None:
     """The wheel zooms too. Hold Space and drag to pan."""
-    window.page.eye.zoom(0.8)
+    page.eye.zoom(0.8)
 
 
-@command("View", "Hide the overlay", "Shift+V", checked=lambda window: window.editor.hides_overlay, starts_group=True)
-def hide_overlay(window: Window) -> None:
+def _hides_overlay(editor: Editor) -> bool:
+    return editor.hides_overlay
+
+
+@command("view.hide-overlay", "Hide the overlay", "Shift+V", checked=_hides_overlay, starts_group=True)
+def hide_overlay(editor: Editor) -> None:
     """Or hold V for a glance."""
-    window.editor.pick(hides_overlay=not window.editor.hides_overlay)
+    editor.pick(hides_overlay=not editor.hides_overlay)
 
 
-@command("View", "Outlines only", "W", "shape-outline", checked=lambda window: window.editor.look.outline_only)
-def outlines(window: Window) -> None:
+def _shows_outlines(editor: Editor) -> bool:
+    return editor.look.outline_only
+
+
+@command("view.outlines", "Outlines only", "W", "shape-outline", checked=_shows_outlines)
+def outlines(editor: Editor) -> None:
     """Draw only the edges of what is masked."""
-    window.editor.set_look(outline_only=not window.editor.look.outline_only)
+    editor.set_look(outline_only=not editor.look.outline_only)
 
 
-@command("View", "Disagreement with the proposal", "Shift+W", checked=lambda window: window.editor.shows_disagreement)
-def disagreement(window: Window) -> None:
+def _shows_disagreement(editor: Editor) -> bool:
+    return editor.shows_disagreement
+
+
+@command("view.disagreement", "Disagreement with the proposal", "Shift+W", checked=_shows_disagreement)
+def disagreement(editor: Editor) -> None:
     """Show where this frame's mask differs from the proposal."""
-    window.editor.shows_disagreement = not window.editor.shows_disagreement
-    window.editor.reset()
+    editor.shows_disagreement = not editor.shows_disagreement
+    editor.reset()
 
 
-@command("View", "Brightness, contrast and opacity…", "I", "contrast-circle")
-def adjust(window: Window) -> None:
+@command("view.adjust", "Brightness, contrast and opacity…", "I", "contrast-circle")
+def adjust(parent: QWidget, editor: Editor) -> None:
     """Only what you see changes."""
-    LookDialog(window, window.editor).open()
+    LookDialog(parent, editor).open()
+
+
+def _shows_clusters(page: ReviewPage) -> bool:
+    return not page.clusters.isHidden()
 
 
 @command(
-    "View",
+    "view.clusters",
     "Clustering",
     "Ctrl+K",
     "scatter-plot-outline",
-    checked=lambda window: not window.page.clusters.isHidden(),
+    checked=_shows_clusters,
     starts_group=True,
 )
-def clusters(window: Window) -> None:
+def clusters(page: ReviewPage) -> None:
     """The paper's clusters and features, and proposals by them."""
-    window.page.clusters.setVisible(window.page.clusters.isHidden())
+    page.clusters.setVisible(page.clusters.isHidden())
 
 
-@command("View", "Order the matrix by similarity", "Y", checked=lambda window: window.page.matrix.by_similarity)
-def order(window: Window) -> None:
+def _is_by_similarity(page: ReviewPage) -> bool:
+    return page.matrix.by_similarity
+
+
+@command("view.order", "Order the matrix by similarity", "Y", checked=_is_by_similarity)
+def order(page: ReviewPage) -> None:
     """Put alike frames together, in place of their order in time."""
-    window.page.matrix.by_similarity = not window.page.matrix.by_similarity
-    window.page.matrix.arrange()
+    page.matrix.by_similarity = not page.matrix.by_similarity
+    page.matrix.arrange()
 
 
-@command("View", "Dark theme", "Ctrl+T", checked=lambda window: theme.is_dark(), needs="nothing", starts_group=True)
-def dark_theme(window: Window) -> None:
+@command("view.dark-theme", "Dark theme", "Ctrl+T", checked=theme.is_dark, needs="nothing", starts_group=True)
+def dark_theme() -> None:
     """Switch between light and dark."""
     QSettings().setValue("dark", not theme.is_dark())
     theme.apply_theme()
-    window.menus.paint_icons()

@@ -11,8 +11,8 @@ from iris_core.workflows.exporting.destination import refuse_sources
 from iris_core.workflows.exporting.export import SCOPES, export
 from iris_core.workflows.exporting.products import DEFAULT_PRODUCTS, PRODUCTS
 from iris_gui.dialogs.form import Form
-from iris_gui.session import Session
-from iris_gui.widgets import ask, choice, column, label, path_row, row
+from iris_gui.state.session import Session
+from iris_gui.widgets.basic import ask, choice, column, label, path_row, row
 
 
 class Occluders(QWidget):

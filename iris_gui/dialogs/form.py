@@ -7,8 +7,8 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 
 from iris_core.errors import UserError
-from iris_gui import theme
-from iris_gui.widgets import column, label
+from iris_gui.widgets import theme
+from iris_gui.widgets.basic import column, label
 
 
 class Form(QDialog):

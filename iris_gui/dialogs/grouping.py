@@ -10,9 +10,9 @@ from iris_core.dataset.layouts import group_frames
 from iris_core.formats.manifest import read_manifest
 from iris_core.workflows import review
 from iris_gui.dialogs.form import Form
-from iris_gui.session import Session
-from iris_gui.widgets import Table, label, path_row
-from iris_gui.workers import Worker
+from iris_gui.state.session import Session
+from iris_gui.state.workers import Worker
+from iris_gui.widgets.basic import Table, label, path_row
 
 _PREVIEWED = 1000
 
@@ -77,10 +77,14 @@ class MoveDialog(Form):
             parent,
             title,
             "Move",
-            lambda: session.do(title, review.move(session.collection, frames, self.eye.currentText())),
+            lambda: self._move(session, title, frames),
         )
         self.eye = QComboBox(editable=True)
         self.eye.addItems(list(dict.fromkeys(sequence.eye for sequence in session.overview.sequences)))
         self.eye.setEditText(suggestion)
         self.fields.addRow(label(f"Move {len(frames):,} frames to this sequence. A new name makes a new one."))
         self.fields.addRow(self.eye)
+
+    def _move(self, session: Session, title: str, frames: list[Frame]) -> None:
+        eye = review.sequence_name(self.eye.currentText())
+        session.change(title, partial(review.move, session.collection, frames, eye))

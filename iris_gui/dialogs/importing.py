@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from iris_core.errors import UserError
 from iris_core.formats.masks import POLARITIES
-from iris_core.project.work import Changes
+from iris_core.project.state import Changes
 from iris_core.workflows.importing import ImportPlan, import_changes, import_preview, plan_import
 from iris_gui.dialogs.form import Form
-from iris_gui.session import Session
-from iris_gui.widgets import Table, as_pixmap, ask, choice, label, row
-from iris_gui.workers import Worker
+from iris_gui.state.session import Session
+from iris_gui.state.workers import Worker
+from iris_gui.widgets.basic import Table, as_pixmap, ask, choice, label, row
 
 
 def start_import(parent: QWidget, session: Session, source: str) -> None:

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QWidget
 
 from iris_core.workflows.inspection import Pair, compare_pair
 from iris_gui.dialogs.form import Form
-from iris_gui.session import Session
-from iris_gui.views.clusters import StripPicture
-from iris_gui.widgets import button, label, row
-from iris_gui.workers import Worker
+from iris_gui.state.session import Session
+from iris_gui.state.workers import Worker
+from iris_gui.widgets.basic import button, label, row
+from iris_gui.widgets.strip import StripPicture
 
 
 def show_pair(parent: QWidget, session: Session, first: str, second: str) -> None:

@@ -11,8 +11,8 @@ from iris_core.display.preview import Preview
 from iris_core.editing import lids
 from iris_core.editing.surfaces import Surface
 from iris_core.model.geometry import Boundary
-from iris_gui.editor import Editor, Pointer
-from iris_gui.widgets import as_image
+from iris_gui.state.editor import Editor, Pointer
+from iris_gui.widgets.basic import as_image
 
 _BACKDROP = QColor("#121316")
 _GRAB = 7  # screen pixels

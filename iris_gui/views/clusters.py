@@ -3,38 +3,19 @@
 from dataclasses import asdict
 from functools import partial
 
-from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QMenu, QPushButton, QWidget, QWidgetAction
 
-from iris_core.arrays import Bytes
+from iris_core.display.cluster_maps import ClusterMaps
 from iris_core.editing.painting import Draft
 from iris_core.errors import UserError
 from iris_core.methods.clustering.features import FEATURES
-from iris_core.methods.clustering.maps import ClusterMaps
 from iris_core.methods.clustering.method import DISTANCES, MAX_CLUSTERS, Clustering
-from iris_gui.session import Session
-from iris_gui.views.eye import strip_framing
-from iris_gui.widgets import as_image, choice, column, panel, row, spin
-from iris_gui.workers import Worker
-
-
-class StripPicture(QWidget):
-    clicked = Signal(QPointF)  # in the unwrap's columns and rows
-
-    def __init__(self, pixels: Bytes | None = None) -> None:
-        super().__init__()
-        self.setMinimumHeight(90)
-        self.pixels = pixels
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if self.pixels is not None:
-            with QPainter(self) as painter:
-                painter.setTransform(strip_framing(self.width(), self.height()))
-                painter.drawImage(QPointF(-0.5, -0.5), as_image(self.pixels))
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.clicked.emit(strip_framing(self.width(), self.height()).inverted()[0].map(event.position()))
+from iris_gui.state.session import Session
+from iris_gui.state.workers import Worker
+from iris_gui.widgets.basic import choice, column, panel, row, spin
+from iris_gui.widgets.strip import StripPicture
 
 
 class ClusterPanel(QWidget):

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QLineEdit, QScrollAre
 from iris_core.errors import UserError
 from iris_core.methods.quality import SCALES
 from iris_core.workflows import review
-from iris_gui import theme
-from iris_gui.session import Session
-from iris_gui.widgets import column, label, panel
+from iris_gui.state.session import Session
+from iris_gui.widgets import theme
+from iris_gui.widgets.basic import column, label, panel
 
 
 class Details(QScrollArea):
@@ -21,7 +21,7 @@ class Details(QScrollArea):
         self._session = session
         self.state, self.choice, self.problem = label(bold=True, wrap=True), label(wrap=True), label(wrap=True)
         _warn(self.problem, warns=True)
-        self.note = QLineEdit(placeholderText="Note on this frame", readOnly=session.collection.store.read_only)
+        self.note = QLineEdit(placeholderText="Note on this frame", readOnly=session.collection.read_only)
         self.note.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._values = {name: label() for name in SCALES}
         grid = QGridLayout()
@@ -41,7 +41,7 @@ class Details(QScrollArea):
 
     def _refresh(self) -> None:
         session = self._session
-        work, verdict = session.collection.work(session.frame), session.verdict
+        work, verdict = session.collection.state(session.frame), session.verdict
         state = session.collection.review(session.frame)
         parts = ["Edited" if work.edited and state == "proposed" else state.capitalize()]
         if verdict:
@@ -53,7 +53,7 @@ class Details(QScrollArea):
             parts += [f"{name} {value:{style}}" for name, value, style in numbers if value is not None]
         self.state.setText(" · ".join(parts))
         problem = verdict.problem if verdict else ""
-        self.problem.setText(problem[:1].upper() + problem[1:] + "." * bool(problem))
+        self.problem.setText(f"{problem[:1].upper()}{problem[1:]}.")
         self.problem.setVisible(bool(problem))
         self.choice.setText(self._choice_text())
         if self.note.text() != work.note:
@@ -71,16 +71,16 @@ class Details(QScrollArea):
         if own is None or own.chosen:
             return own.reason if own else ""
         rivals = [
-            f"Frame {number} is {v.reason[0].lower()}{v.reason[1:]}"
-            for number, v in enumerate(verdicts, 1)
-            if v.chosen and v.group == own.group
+            f"Frame {number} is chosen: {other.grounds}."
+            for number, other in enumerate(verdicts, 1)
+            if other.chosen and other.group == own.group
         ]
         return " ".join([own.reason, *rivals]).strip()
 
     def _store_note(self, text: str) -> None:
         session = self._session
         try:
-            session.do("Note", review.set_note(session.collection, session.frame, text), merges=True)
+            session.do("Note", review.set_note(session.collection, session.require_loaded(), text), merges=True)
         except UserError as error:
             session.notice.emit(str(error))
             self._refresh()

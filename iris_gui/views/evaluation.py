@@ -14,9 +14,21 @@ from iris_core.evaluation.workbench import Evaluation, evaluate
 from iris_core.evaluation.writing import write_report
 from iris_core.formats.masks import POLARITIES
 from iris_gui.dialogs.export import Occluders
-from iris_gui.session import Session
+from iris_gui.state.session import Session
 from iris_gui.views.plots import Plot, log_labels
-from iris_gui.widgets import Table, as_pixmap, button, choice, column, label, panel, path_row, pick_path, row, spin
+from iris_gui.widgets.basic import (
+    Table,
+    as_pixmap,
+    button,
+    choice,
+    column,
+    label,
+    panel,
+    path_row,
+    pick_path,
+    row,
+    spin,
+)
 
 
 class EvaluationPage(QWidget):

@@ -7,8 +7,9 @@ from iris_core.display.overlay import LIMBUS_COLOUR, PUPIL_COLOUR
 from iris_core.display.preview import Preview
 from iris_core.editing.surfaces import Surface
 from iris_core.model.geometry import STRIP_SIZE
-from iris_gui.editor import Editor
+from iris_gui.state.editor import Editor
 from iris_gui.views.canvas import Canvas
+from iris_gui.widgets.strip import strip_framing
 
 _ROWS, _COLUMNS = STRIP_SIZE
 _COPIES = (-_COLUMNS, 0, _COLUMNS)
@@ -73,14 +74,6 @@ class EyeView(Canvas):
         return (
             "Vermilion: masked, but not in the proposal. Blue: the reverse." if self.editor.shows_disagreement else ""
         )
-
-
-def strip_framing(width: int, height: int) -> QTransform:
-    """A margin repeats the strip's ends, so that the seam can be painted across."""
-    across, down = width / (_COLUMNS + 24), (height - 8) / _ROWS
-    return (
-        QTransform().translate(width / 2, height / 2).scale(across, down).translate(0.5 - _COLUMNS / 2, 0.5 - _ROWS / 2)
-    )
 
 
 class UnwrapView(Canvas):

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 from iris_core.arrays import Bytes
 from iris_core.dataset.frames import Frame
 from iris_core.workflows.inspection import frame_thumbnail
-from iris_gui import theme
-from iris_gui.session import Session
-from iris_gui.widgets import NO_PARENT, Index, as_pixmap
-from iris_gui.workers import Worker
+from iris_gui.state.session import Session
+from iris_gui.state.workers import Worker
+from iris_gui.widgets import theme
+from iris_gui.widgets.basic import NO_PARENT, Index, as_pixmap
 
 _SIDE, _BADGE = 72, 16
 
@@ -102,7 +102,7 @@ class _Thumbnail(QStyledItemDelegate):
         session = self._strip.session
         frame, verdicts = session.sequence.frames[index.row()], session.overview.verdicts.get(session.sequence)
         verdict, review = verdicts[index.row()] if verdicts else None, session.collection.review(frame)
-        work = session.collection.work(frame)
+        work = session.collection.state(frame)
         box = QRect(option.rect.x() + 4, option.rect.y() + 4, _SIDE, _SIDE)
         painter.save()
         painter.fillRect(box, "#121316")

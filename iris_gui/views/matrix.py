@@ -9,11 +9,11 @@ from PySide6.QtGui import QPainterPath
 from PySide6.QtWidgets import QGraphicsPathItem, QWidget
 
 from iris_core.workflows.inspection import MatrixView, matrix_view
-from iris_gui import theme
-from iris_gui.session import Session
+from iris_gui.state.session import Session
+from iris_gui.state.workers import Worker
 from iris_gui.views.plots import Plot, frame_ticks, set_cells
-from iris_gui.widgets import column, label
-from iris_gui.workers import Worker
+from iris_gui.widgets import theme
+from iris_gui.widgets.basic import column, label
 
 _HINT = "Click a cell to go there; double-click to compare."
 

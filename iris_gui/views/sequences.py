@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QStyle, QStyledItemDelegat
 
 from iris_core.errors import UserError
 from iris_core.workflows.overview import FILTERS, ORDERS
-from iris_gui import theme
-from iris_gui.navigation import Navigator
-from iris_gui.session import Session
-from iris_gui.widgets import NO_PARENT, Index, Table, choice, column, label
+from iris_gui.state.navigation import Navigator
+from iris_gui.state.session import Session
+from iris_gui.widgets import theme
+from iris_gui.widgets.basic import NO_PARENT, Index, Table, choice, column, label
 
 _COLUMNS = (
     ("Sequence", "The frames of one eye"),

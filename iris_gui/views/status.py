@@ -3,10 +3,10 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from iris_gui import theme
+from iris_gui.state.workers import Task
 from iris_gui.views.review import ReviewPage
-from iris_gui.widgets import button, label
-from iris_gui.workers import Task
+from iris_gui.widgets import theme
+from iris_gui.widgets.basic import button, label
 
 
 class StatusBar(QStatusBar):
@@ -15,10 +15,12 @@ class StatusBar(QStatusBar):
         self._opening = opening
         self._page: ReviewPage | None = None
         self.reviewed, self.saved, self._stage, self._pixel = label(), label(), label(), label(muted=True)
+        self.author = label(muted=True)
+        self.author.setToolTip("Who is working")
         self._bar, self.cancel = QProgressBar(textVisible=False), button("Cancel", self._cancel)
         self._bar.setFixedSize(140, 10)
         self.setMinimumHeight(self.cancel.sizeHint().height() + 6)
-        for widget in (self._pixel, self._stage, self._bar, self.cancel, self.reviewed, self.saved):
+        for widget in (self._pixel, self._stage, self._bar, self.cancel, self.reviewed, self.author, self.saved):
             widget.setContentsMargins(6, 0, 6, 0)
             self.addPermanentWidget(widget)
         clock = QTimer(self, interval=100)
@@ -27,8 +29,8 @@ class StatusBar(QStatusBar):
         self.refresh()
 
     def follow(self, page: ReviewPage | None) -> None:
-        self._page = page
-        if page:
+        is_new, self._page = page is not self._page, page
+        if page and is_new:
             page.session.worked.connect(self.refresh)  # "Saved" must never outlast a new edit
         self.refresh()
 
@@ -47,18 +49,18 @@ class StatusBar(QStatusBar):
         self.cancel.setVisible(task is not None)
         if task:
             self._bar.setValue(100 * task.meter.done // max(task.meter.total, 1))
-        for part in (self.reviewed, self.saved, self._pixel):
+        for part in (self.reviewed, self.author, self.saved, self._pixel):
             part.setVisible(page is not None)
         if page is None:
             return
-        store = page.session.collection.store
-        self.reviewed.setText(f"{page.session.overview.reviewed:,} of {len(page.session.collection.frames):,} reviewed")
-        failure = "" if store.is_saved else store.failure
-        state = f"Not saved: {failure}. Retrying…" if failure else "Saved" if store.is_saved else "Saving…"
-        self.saved.setText("Read-only" if store.read_only else state)
-        if (
-            style := f"color: white; background: {theme.WARNING}; font-weight: bold" if failure else ""
-        ) != self.saved.styleSheet():
+        collection = page.session.collection
+        self.reviewed.setText(f"{page.session.overview.reviewed:,} of {len(collection.frames):,} reviewed")
+        self.author.setText(collection.author)
+        failure = collection.saving_failure
+        state = f"Not saved: {failure}. Retrying…" if failure else "Saved" if collection.is_saved else "Saving…"
+        self.saved.setText("Read-only" if collection.read_only else state)
+        style = f"color: white; background: {theme.WARNING}; font-weight: bold" if failure else ""
+        if style != self.saved.styleSheet():
             self.saved.setStyleSheet(style)
         self._pixel.setText(self._pixel_text(page))
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QListWidget, QWidget
 
-from iris_gui.widgets import button, column, label, panel, row
+from iris_gui.widgets.basic import button, column, label, panel, row
 
 
 class WelcomePage(QWidget):

@@ -60,6 +60,7 @@ def export(
         raise UserError(f"Unknown {unknown[0]!r}. Products: {', '.join(PRODUCTS)}. Scopes: {', '.join(SCOPES)}.")
     out = Path(out).absolute()
     refuse_sources(out, collection)
+    collection.verify(progress)
     analyse_all(collection, workers=workers, progress=progress)
     entries = [
         (sequence, frame, verdict)
@@ -106,6 +107,8 @@ def export(
         if "coco" in products:
             document = coco.document([objects[image] for image in ordered if image in objects])
             receipts |= write_file(out, "coco.json", json.dumps(document).encode())
+        if collection.have_files_changed(frame for _, frame, _ in entries):
+            raise UserError("An image changed while it was being exported. The export is incomplete: run it again.")
         receipts |= write_file(out, "export.json", _provenance(collection, scope, occluders, result))
         receipts |= write_file(out, "frames.csv", table_bytes(COLUMNS, (rows[image] for image in ordered)))
     return result

@@ -12,31 +12,32 @@ COLUMNS = (
     *("mask", "quality", "score", "chosen", "problem", "doubt"),
     *SCALES,
     *("pupil_stretch", "pupil_skew", "iris_stretch", "iris_skew"),
-    *("pinned", "note", "origin", "model", "author", "changed_at"),
+    *("pinned", "note", "origin", "model", "author", "changed_at", "ring_origin", "mask_origin", "tags"),
 )
 
 
 def frame_row(
     collection: Collection, sequence: Sequence, frame: Frame, found: Analysis, verdict: Verdict, files: list[str]
 ) -> tuple[object, ...]:
-    work, annotation = collection.work(frame), found.annotation
+    state, annotation = collection.state(frame), found.annotation
     in_groups = "" if verdict.group is None else f"{sequence.name} group {verdict.group + 1}"
     cells: dict[str, object] = {
         "image": frame.image,
         "eye": sequence.eye,
         "sequence": in_groups if collection.settings.group_size else sequence.name,
         "review": collection.review(frame),
-        "edited": int(work.edited),
+        "edited": int(state.edited),
         "mask": next((name for name in files if name.startswith("masks/")), ""),
         "quality": None if verdict.quality is None else round(verdict.quality, 4),
         "score": None if verdict.score is None else round(verdict.score, 7),
         "chosen": int(verdict.chosen),
         "problem": verdict.problem,
         "doubt": verdict.doubt,
-        "pinned": int(work.pinned),
-        "note": work.note,
-        "author": work.author,
-        "changed_at": work.changed_at,
+        "pinned": int(state.pinned),
+        "note": state.note,
+        "tags": "; ".join(state.tags),
+        "author": state.author,
+        "changed_at": state.changed_at,
     }
     if found.is_readable:
         cells |= {
@@ -44,6 +45,8 @@ def frame_row(
             "width": annotation.size[1],
             "origin": annotation.origin,
             "model": annotation.model,
+            "ring_origin": annotation.ring_origin,
+            "mask_origin": annotation.mask_origin,
         }
     if ring := annotation.ring:
         for part, boundary in (("pupil", ring.pupil), ("iris", ring.limbus)):

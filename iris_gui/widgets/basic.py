@@ -104,7 +104,7 @@ def panel(layout: QLayout, margin: int = 0) -> QWidget:
     return widget
 
 
-def ask(parent: QWidget, text: str, answers: Mapping[str, Callable[[], object]] = {}) -> None:
+def ask(parent: QWidget, text: str, answers: Mapping[str, Callable[[], object]] = {}, dismissal: str = "") -> None:
     """A message, with a button for each answer and one that only closes it."""
     box = QMessageBox(parent, text=text, textFormat=Qt.TextFormat.PlainText)
     box.setWindowTitle("Iris GUI")
@@ -113,6 +113,8 @@ def ask(parent: QWidget, text: str, answers: Mapping[str, Callable[[], object]] 
         box.addButton(title, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda _=False, answer=answer: answer())
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel if answers else QMessageBox.StandardButton.Ok))
     box.defaultButton().setIcon(QIcon())
+    if dismissal:
+        box.defaultButton().setText(dismissal)
     box.open()
 
 
@@ -162,7 +164,10 @@ class Table(QTableView):
         self.horizontalHeader().setResizeContentsPrecision(30)
 
     def fill(self, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+        old = self.model(), self.selectionModel()
         self.setModel(Rows(header, rows, self))
+        for part in filter(None, old):
+            part.deleteLater()
         self.resizeColumnsToContents()
         self.horizontalHeader().setStretchLastSection(True)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)

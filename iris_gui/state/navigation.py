@@ -2,7 +2,7 @@
 
 from iris_core.dataset.frames import Sequence
 from iris_core.errors import UserError
-from iris_gui.session import Session
+from iris_gui.state.session import Session
 
 
 class Navigator:

@@ -1,10 +1,9 @@
-"""The tools. Each gesture is a generator that starts with a press and is sent the pointer's later events."""
+"""Each tool, with its gesture."""
 
 import math
 from collections.abc import Callable, Generator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import Literal
 
 from iris_core.display.preview import Preview
 from iris_core.editing import circles, lids
@@ -13,20 +12,9 @@ from iris_core.editing.surfaces import Surface
 from iris_core.errors import UserError
 from iris_core.model.geometry import circle_through
 from iris_core.model.labels import ANY_OCCLUDER, Label
-from iris_gui.editor import Editor, Gesture, Pointer
+from iris_gui.state.editor import Editor, Gesture, Pointer, Tool
 
 _SLIP = 4  # screen pixels that a click may move
-
-
-@dataclass(frozen=True)
-class Tool:
-    name: str
-    key: str
-    icon: str
-    hint: str
-    gesture: Callable[[Editor, Preview, Pointer], Gesture]
-    tip: Literal["fine", "wide"] | None = None  # tools with the same tip share a size
-    uses_class: bool = False
 
 
 def _ink(editor: Editor, press: Pointer) -> Ink:
@@ -159,6 +147,7 @@ def _fill(editor: Editor, preview: Preview, press: Pointer) -> Gesture:
 
 
 CIRCLES = Tool(
+    "circles",
     "Circles",
     "C",
     "circle-double",
@@ -166,11 +155,19 @@ CIRCLES = Tool(
     _circles,
 )
 BRUSH = Tool(
-    "Brush", "B", "brush", "Paint the picked class. The right button erases it.", _paint, tip="fine", uses_class=True
+    "brush",
+    "Brush",
+    "B",
+    "brush",
+    "Paint the picked class. The right button erases it.",
+    _paint,
+    tip="fine",
+    uses_class=True,
 )
 TOOLS = (
     CIRCLES,
     Tool(
+        "lid",
         "Eyelid",
         "L",
         "vector-curve",
@@ -179,6 +176,7 @@ TOOLS = (
     ),
     BRUSH,
     Tool(
+        "eraser",
         "Eraser",
         "E",
         "eraser",
@@ -187,6 +185,7 @@ TOOLS = (
         tip="fine",
     ),
     Tool(
+        "class-eraser",
         "Class eraser",
         "Shift+E",
         "eraser-variant",
@@ -196,6 +195,7 @@ TOOLS = (
         uses_class=True,
     ),
     Tool(
+        "lash-brush",
         "Lash brush",
         "K",
         "grass",
@@ -204,6 +204,7 @@ TOOLS = (
         tip="wide",
     ),
     Tool(
+        "glint-brush",
         "Glint brush",
         "G",
         "flare",
@@ -212,6 +213,7 @@ TOOLS = (
         tip="wide",
     ),
     Tool(
+        "lasso",
         "Polygon or lasso",
         "O",
         "lasso",
@@ -220,6 +222,7 @@ TOOLS = (
         uses_class=True,
     ),
     Tool(
+        "fill",
         "Fill",
         "F",
         "format-color-fill",

@@ -1,8 +1,9 @@
 """What the eye and its unwrap share: the picked tool, the gesture under way, and the pictures to draw."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal
+from functools import partial
+from typing import Any, Literal
 
 from PySide6.QtCore import QObject, Signal
 
@@ -15,10 +16,7 @@ from iris_core.errors import UserError
 from iris_core.model.annotation import Annotation
 from iris_core.model.geometry import Ring
 from iris_core.model.labels import Label
-from iris_gui.session import Session
-
-if TYPE_CHECKING:
-    from iris_gui.tools import Tool
+from iris_gui.state.session import Session
 
 MAX_BRUSH = 400
 
@@ -42,11 +40,23 @@ class Pointer:
 Gesture = Generator[None, Pointer, None]
 
 
+@dataclass(frozen=True)
+class Tool:
+    id: str
+    name: str
+    key: str
+    icon: str
+    hint: str
+    gesture: Callable[["Editor", Preview, Pointer], Gesture]
+    tip: Literal["fine", "wide"] | None = None  # tools with the same tip share a size
+    uses_class: bool = False
+
+
 class Editor(QObject):
     changed = Signal()  # something is to be drawn again
     picked = Signal()  # the tool or one of its options changed
 
-    def __init__(self, session: Session, tool: "Tool") -> None:
+    def __init__(self, session: Session, tool: Tool) -> None:
         super().__init__(session)
         self.session, self.tool = session, tool
         self.label, self.snaps = Label.LID, True
@@ -96,7 +106,7 @@ class Editor(QObject):
             self.preview.draft.annotation = shown.annotation
         elif shown:
             compares = self.shows_disagreement and not session.blind
-            against = session.collection.proposal(shown.frame).annotation if compares else None
+            against = shown.proposal if compares else None
             self.preview = Preview(shown.picture, shown.annotation, self.look, against)
         elif session.unreadable:
             self.preview = None
@@ -139,8 +149,10 @@ class Editor(QObject):
         shown, collection = self.session.require_shown(), self.session.collection
         annotation = with_ring(shown.annotation, ring)
         if needs_new_occlusion(shown.annotation, ring):
-            annotation = with_new_occlusion(annotation, shown.picture.pixels, collection.method)
-        self.session.edit(title, annotation)
+            proposed = partial(with_new_occlusion, annotation, shown.picture.pixels, collection.method)
+            self.session.edit_in_background(title, proposed)
+        else:
+            self.session.edit(title, annotation)
 
     def _abandon(self) -> None:
         if self._gesture:

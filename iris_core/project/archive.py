@@ -1,0 +1,87 @@
+"""One project file, as it was when it was read. Nothing here writes to it."""
+
+import json
+import sqlite3
+import tempfile
+import weakref
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from iris_core.errors import UserError
+from iris_core.model.annotation import Annotation
+from iris_core.project import database
+from iris_core.project.backups import DamagedProjectError, annotation_in_backups
+from iris_core.project.history import Revision
+from iris_core.project.migration import migrate
+
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError, sqlite3.DatabaseError)
+
+
+class SeenFile(NamedTuple):
+    stamp: str
+    digest: str  # empty until the file has been read
+
+
+@dataclass
+class FolderRecord:
+    """What a project last knew of one folder of images."""
+
+    files: dict[str, SeenFile] = field(default_factory=dict)  # by name
+    places: dict[str, str] = field(default_factory=dict)  # each thread's file; empty if it was never here
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
+class Archive:
+    """An older format is converted into a temporary file, for which `images` is the folder that it was made on."""
+
+    def __init__(self, path: Path, images: Path) -> None:
+        self.path = self._current = path
+        self.revisions: list[Revision] = []
+        self.folders: dict[str, FolderRecord] = defaultdict(FolderRecord)
+        version = database.sound_version(path)
+        if version is None:
+            raise DamagedProjectError(path)
+        try:
+            if version < database.FORMAT_VERSION:
+                scratch = tempfile.TemporaryDirectory(prefix="iris-gui-")
+                weakref.finalize(self, scratch.cleanup)
+                self._current = Path(scratch.name, path.name)
+                migrate(path, self._current, images)
+            with database.connect(self._current) as connection:
+                self._read(connection)
+        except (OSError, sqlite3.OperationalError) as error:
+            raise UserError(f"Cannot read {path}: {error}.") from error
+        except MALFORMED as error:
+            raise DamagedProjectError(path) from error
+        self.settings = self.folders.pop("", FolderRecord()).settings
+        self.folders = dict(self.folders)
+
+    def _read(self, connection: sqlite3.Connection) -> None:
+        self.revisions = list(map(database.revision_of, connection.execute("SELECT * FROM revisions")))
+        for folder, name, stamp, digest in connection.execute("SELECT * FROM files"):
+            self.folders[folder].files[name] = SeenFile(stamp, digest)
+        for folder, thread, name in connection.execute("SELECT * FROM places"):
+            self.folders[folder].places[thread] = name
+        for folder, name, value in connection.execute("SELECT * FROM settings"):
+            self.folders[folder].settings[name] = json.loads(value)
+
+    def annotations(self, names: list[str]) -> dict[str, tuple[str, bytes]]:
+        """The description and painted bytes of those that are intact here or in a backup."""
+        try:
+            with database.connect(self._current) as connection:
+                rows = {name: database.intact_annotation(connection, name) for name in names}
+        except sqlite3.Error as error:
+            raise UserError(f"Cannot read {self.path}: {error}.") from error
+        rows |= {name: annotation_in_backups(self.path, name) for name, row in rows.items() if row is None}
+        return {name: row for name, row in rows.items() if row}
+
+    def annotation(self, name: str) -> Annotation | None:
+        row = self.annotations([name]).get(name)
+        return Annotation.from_json(*row) if row else None
+
+    def refers_to(self, annotation: str) -> bool:
+        """Whether a revision in the file, as it is now, has this annotation."""
+        with database.connect(self._current) as connection:
+            return bool(connection.execute("SELECT 1 FROM revisions WHERE annotation = ?", (annotation,)).fetchone())

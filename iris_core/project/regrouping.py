@@ -1,0 +1,43 @@
+"""Keeps a manifest and moves by hand true when files and folders are renamed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+
+from iris_core.dataset.content import file_name
+from iris_core.dataset.frames import Frame
+from iris_core.dataset.layouts import group_frames
+
+
+def renamed_images(frames: Mapping[str, Frame], renames: Mapping[str, str]) -> dict[str, str]:
+    """Frames' new names by their old, from the same for files."""
+    old_names = {new: old for old, new in renames.items()}
+    return {
+        old_names[name] + frame.image.removeprefix(name): frame.image
+        for frame in frames.values()
+        if (name := file_name(frame)) in old_names
+    }
+
+
+def renamed_manifest(manifest: Mapping[str, str], images: Mapping[str, str]) -> dict[str, str]:
+    """Each row goes with its picture. One whose file is missing stays, unless another picture took that name."""
+    taken = set(images.values())
+    kept = {image: eye for image, eye in manifest.items() if image not in images and image not in taken}
+    return kept | {images[image]: eye for image, eye in manifest.items() if image in images}
+
+
+def renamed_eyes(
+    frames: Mapping[str, Frame], images: Mapping[str, str], manifest: Mapping[str, str], pattern: str
+) -> dict[str, str]:
+    """What each eye is called now: the name that most of its frames have. `manifest` has the old names."""
+    old_names = {new: old for old, new in images.items()}
+    earlier = [frame._replace(image=old_names.get(image, image)) for image, frame in frames.items()]
+    eyes_before = _eyes(earlier, manifest, pattern)
+    eyes_now = _eyes(list(frames.values()), renamed_manifest(manifest, images), pattern)
+    votes: dict[str, Counter[str]] = defaultdict(Counter)
+    for old, image in zip(earlier, frames, strict=True):
+        votes[eyes_before[old.image]][eyes_now[image]] += 1
+    return {eye: max(names, key=lambda name: (names[name], name == eye)) for eye, names in votes.items()}
+
+
+def _eyes(frames: list[Frame], manifest: Mapping[str, str], pattern: str) -> dict[str, str]:
+    return {frame.image: own.eye for own in group_frames(frames, manifest, pattern) for frame in own.frames}

@@ -1,0 +1,220 @@
+"""The machine's results. Each is computed from an immutable snapshot, and cached under that snapshot's hash."""
+
+import hashlib
+import json
+import threading
+from collections import OrderedDict
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass, replace
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from iris_core.arrays import Floats
+from iris_core.choice import verdicts as judging
+from iris_core.choice.verdicts import Candidate, Verdict, judge
+from iris_core.dataset import pictures
+from iris_core.dataset.content import read_unchanged
+from iris_core.dataset.frames import Frame, Sequence
+from iris_core.formats.outside import Outside
+from iris_core.methods import quality
+from iris_core.methods.analysis import TEMPLATE_VERSION, Analysis, Job, Stages
+from iris_core.methods.matching.distance import distance_matrix, distances_between
+from iris_core.methods.matching.encoding import Template
+from iris_core.methods.segmentation import proposal as proposing
+from iris_core.methods.segmentation.proposal import Method, Proposal
+from iris_core.model.annotation import Annotation
+from iris_core.model.problems import Finding, Problem
+from iris_core.project.cache import Cache, Entry
+from iris_core.project.settings import Settings
+from iris_core.project.state import FrameState
+from iris_core.project.store import Store
+
+_RECENT_PICTURES = 4
+_RECENT_SEQUENCES = 8
+_DAMAGED = Finding(Problem.DAMAGED_MARKS)
+
+
+class FrameSnapshot(NamedTuple):
+    frame: Frame
+    picture: str  # empty if the file cannot be read
+    annotation: str  # the id of the marks that it shows; empty for the proposal
+    state: FrameState
+    has_changed: bool = False
+    is_damaged: bool = False
+
+
+@dataclass(frozen=True)
+class SequenceSnapshot:
+    sequence: Sequence
+    frames: tuple[FrameSnapshot, ...]
+    settings: Settings
+    method: Method
+    outside: Outside
+
+    @cached_property
+    def key(self) -> str:
+        versions = pictures.VERSION, proposing.VERSION, quality.VERSION, TEMPLATE_VERSION, judging.VERSION
+        parts = [
+            f"{versions} {self.method.name} {self.settings.strategy} {self.settings.group_size}",
+            self.outside.stamp,
+        ]
+        parts += [
+            f"{frame.image} {picture} {annotation} {state.review} {state.unseen} {state.pinned} {changed} {damaged}"
+            for frame, picture, annotation, state, changed, damaged in self.frames
+        ]
+        return _hashed("\n".join(parts))
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One sequence's frames against each other."""
+
+    sequence: Sequence
+    analyses: list[Analysis]
+    distances: Floats  # the ones that the choice ranks by
+    verdicts: list[Verdict]
+    is_outside: bool  # the distances are a researcher's own
+
+
+class Results:
+    def __init__(self, folder: Path, store: Store, cache: Cache) -> None:
+        self._folder, self._store, self._cache = folder, store, cache
+        self.read = lru_cache(maxsize=_RECENT_PICTURES)(read_unchanged)
+        self._recent: OrderedDict[str, tuple[list[object], list[Analysis], Floats]] = OrderedDict()
+        self._recent_lock = threading.Lock()
+
+    def job(self, snapshot: FrameSnapshot, method: Method) -> Job:
+        """The frame's analysis as far as it is cached, in a form that another process can finish."""
+        marks = self._store.annotation(snapshot.annotation) if snapshot.annotation else None
+        job = Job(self._folder, snapshot.frame, snapshot.picture, marks, method, Stages())
+        (stored,) = self._cache.get(_proposal_key(job))
+        if stored is None:
+            return job
+        proposal, pixel_hash = _proposal_of(stored)
+        annotation = marks if marks and marks.size == proposal.annotation.size else proposal.annotation
+        measures, template = self._cache.get(*_later_keys(job, annotation))
+        known = Stages(proposal, pixel_hash)
+        if measures is not None:
+            known = known._replace(measures=quality.Measures(*json.loads(measures)))
+        if template is not None:
+            known = known._replace(templates=(Template.from_bytes(template),) if template else ())
+        return job._replace(known=known)
+
+    def remember(self, results: Iterable[tuple[Job, Analysis]]) -> None:
+        # An unreadable file is tried again each time, as its drive may have been away only for a moment.
+        self._cache.put(entry for job, found in results if found.is_readable for entry in _entries(job, found))
+
+    def analysis(self, snapshot: FrameSnapshot, method: Method) -> Analysis:
+        job = self.job(snapshot, method)
+        found = job.result_in_hand()
+        if found is None:
+            found = job.run(self.read)
+            self.remember([(job, found)])
+        if snapshot.annotation and job.annotation is None:
+            return replace(found, findings=(*found.findings, _DAMAGED))
+        return found
+
+    def cached_verdicts(self, snapshot: SequenceSnapshot) -> list[Verdict] | None:
+        (stored,) = self._cache.get(snapshot.key)
+        return None if stored is None else [Verdict.from_row(row) for row in json.loads(stored)]
+
+    def compare(self, snapshot: SequenceSnapshot) -> Comparison:
+        analyses, distances = self._matrix(snapshot)
+        settings, outside = snapshot.settings, snapshot.outside
+        candidates = [_candidate(own, found, outside) for own, found in zip(snapshot.frames, analyses, strict=True)]
+        ranked_by = outside.distances_among([own.frame.image for own in snapshot.frames], failed_as_worst=True)
+        verdicts = judge(candidates, distances, settings.strategy, settings.group_size, ranked_by)
+        if all(map(_is_lasting, analyses)):
+            slot = f"verdicts {self._store.key} {snapshot.sequence.name}"
+            self._cache.put([Entry(snapshot.key, slot, json.dumps([own.to_row() for own in verdicts]).encode())])
+        is_outside = ranked_by is not None
+        return Comparison(
+            snapshot.sequence, analyses, distances if ranked_by is None else ranked_by, verdicts, is_outside
+        )
+
+    def _matrix(self, snapshot: SequenceSnapshot) -> tuple[list[Analysis], Floats]:
+        """After an edit, only that frame's row and column are computed again."""
+        method, name = snapshot.method, snapshot.sequence.name
+        sources: list[object] = [(own.picture, own.annotation, method.name) for own in snapshot.frames]
+        with self._recent_lock:
+            old_sources, analyses, distances = self._recent.pop(name, ([], [], np.empty(0)))
+        if len(old_sources) != len(sources):
+            analyses = [self.analysis(own, method) for own in snapshot.frames]
+            distances = distance_matrix([found.template for found in analyses])
+        elif stale := [i for i, found in enumerate(analyses) if sources[i] != old_sources[i] or not _is_lasting(found)]:
+            analyses, distances = list(analyses), distances.copy()
+            for index in stale:
+                analyses[index] = self.analysis(snapshot.frames[index], method)
+            templates = [found.template for found in analyses]
+            distances[stale] = distances_between([templates[index] for index in stale], templates)
+            distances[:, stale] = distances[stale].T
+            np.fill_diagonal(distances, 0)
+        with self._recent_lock:
+            self._recent[name] = sources, analyses, distances
+            # The sequence being edited must outlast a background pass over thousands of others.
+            if len(self._recent) > _RECENT_SEQUENCES:
+                del self._recent[min(list(self._recent)[:-2], key=lambda other: len(self._recent[other][0]))]
+        return analyses, distances
+
+
+def _is_lasting(found: Analysis) -> bool:
+    return found.is_readable and _DAMAGED not in found.findings
+
+
+def _candidate(snapshot: FrameSnapshot, found: Analysis, outside: Outside) -> Candidate:
+    frame, state = snapshot.frame, snapshot.state
+    accepted = state.review == "accepted" and _DAMAGED not in found.findings
+    return Candidate(
+        frame.image.rpartition("/")[2],
+        found,
+        outside.quality_of(frame.image, found.quality),
+        accepted=accepted,
+        vouched_for=accepted and not state.unseen,
+        rejected=state.review == "rejected",
+        pinned=state.pinned,
+        changed=snapshot.has_changed,
+        is_still=frame.page is None,
+    )
+
+
+def _hashed(text: str) -> str:
+    return hashlib.sha1(text.encode(), usedforsecurity=False).hexdigest()
+
+
+def _proposal_key(job: Job) -> str:
+    return _hashed(f"proposal {pictures.VERSION} {proposing.VERSION} {job.picture} {job.method.name}")
+
+
+def _later_keys(job: Job, annotation: Annotation) -> tuple[str, str]:
+    """Of the measures and of the template. Neither depends on who made the annotation."""
+    source = f"{pictures.VERSION} {job.picture} {annotation.shape_id}"
+    return _hashed(f"measures {quality.VERSION} {source}"), _hashed(f"template {TEMPLATE_VERSION} {source}")
+
+
+def _entries(job: Job, found: Analysis) -> list[Entry]:
+    entries = []
+    if job.known.proposal is None:
+        entries.append(Entry(_proposal_key(job), f"proposal {job.picture}", _proposal_bytes(found)))
+    if found.measures:
+        is_proposed = found.annotation.shape_id == found.proposal.annotation.shape_id
+        owner = job.picture if is_proposed else f"{job.picture} {job.frame.image}"
+        measures_key, template_key = _later_keys(job, found.annotation)
+        entries.append(Entry(measures_key, f"measures {owner}", json.dumps(astuple(found.measures)).encode()))
+        entries.append(Entry(template_key, f"template {owner}", found.template.to_bytes() if found.template else b""))
+    return entries
+
+
+def _proposal_bytes(found: Analysis) -> bytes:
+    proposal = found.proposal
+    numbers = json.dumps([found.pixel_hash, proposal.expected_error, [problem.name for problem in proposal.problems]])
+    return f"{numbers}\n{proposal.annotation.to_json()}\n".encode() + proposal.annotation.painted.data
+
+
+def _proposal_of(stored: bytes) -> tuple[Proposal, str]:
+    numbers, description, painted = stored.split(b"\n", 2)
+    pixel_hash, expected_error, problems = json.loads(numbers)
+    annotation = Annotation.from_json(description.decode(), painted)
+    return Proposal(annotation, expected_error, tuple(Problem[name] for name in problems)), pixel_hash

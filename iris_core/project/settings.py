@@ -1,0 +1,46 @@
+"""A project's settings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from iris_core.choice.selection import DEFAULT_STRATEGY, check_strategy
+from iris_core.errors import UserError
+from iris_core.methods.clustering.method import Clustering
+from iris_core.methods.segmentation.habits import Habits
+from iris_core.methods.segmentation.proposal import Method
+
+NETWORKS_FOLDER = "networks"
+# These speak of one folder's files, so each collection that shares a project has its own.
+OF_THE_FOLDER = frozenset(["pattern", "manifest", "distances_file", "quality_file", "place"])
+
+
+@dataclass(frozen=True)
+class Settings:
+    strategy: str = DEFAULT_STRATEGY
+    group_size: int = 0  # 0: one choice for each sequence
+    pattern: str = ""
+    manifest: dict[str, str] = field(default_factory=dict)  # image name to eye
+    clustering: dict[str, object] | None = None  # the clustering method's options, when it proposes
+    habits: str = ""  # the classifier learnt from corrections, as JSON
+    networks: str = ""  # the file of tuned weights, in the project's `NETWORKS_FOLDER`
+    distances_file: str = ""
+    quality_file: str = ""
+
+    @staticmethod
+    def from_stored(stored: Mapping[str, Any]) -> "Settings":
+        return Settings(**{own.name: stored[own.name] for own in fields(Settings) if own.name in stored})
+
+    def check(self) -> None:
+        check_strategy(self.strategy)
+        if self.group_size < 0:
+            raise UserError("The group size cannot be negative.")
+
+
+def method_of(settings: Settings, project: Path) -> Method:
+    return Method(
+        Clustering.from_options(settings.clustering) if settings.clustering is not None else None,
+        Habits.from_json(settings.habits) if settings.habits else None,
+        project / NETWORKS_FOLDER / Path(settings.networks).name if settings.networks else None,
+    )

@@ -1,0 +1,42 @@
+"""Reads a researcher's own distances and quality scores again whenever their files change."""
+
+import threading
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from iris_core.dataset.content import file_digest
+from iris_core.dataset.frames import Frame, stamp_of
+from iris_core.formats.outside import Outside
+from iris_core.project.settings import Settings
+
+
+class OutsideReader:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._stamps: list[str] | None = None  # at the last attempt to read
+        self._frames: Mapping[str, Frame] | None = None
+        self._outside: Outside | None = None
+
+    def is_stale(self, settings: Settings) -> bool:
+        return self._stamps is not None and _stamps(settings) != self._stamps
+
+    def read(self, settings: Settings, frames: Mapping[str, Frame]) -> Outside:
+        with self._lock:
+            stamps = _stamps(settings)
+            if self._outside is None or stamps != self._stamps or frames is not self._frames:
+                self._outside, self._stamps, self._frames = None, stamps, frames
+                outside = Outside.read(settings.distances_file, settings.quality_file, frames)
+                digests = [name and file_digest(Path(name)) for name in _files(settings)]
+                self._outside = replace(outside, stamp=" ".join(digests))
+            return self._outside
+
+
+def _files(settings: Settings) -> tuple[str, str]:
+    return settings.distances_file, settings.quality_file
+
+
+def _stamps(settings: Settings) -> list[str]:
+    return [
+        name and f"{name} {stamp_of(Path(name).stat()) if Path(name).exists() else ''}" for name in _files(settings)
+    ]
