@@ -6,19 +6,26 @@ anticlockwise on screen. Depth is 0 on the pupil's boundary and 1 on the limbus.
 
 import math
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import cv2
 import numpy as np
 
 from iris_core.arrays import Bools, Box, Bytes, Floats, Point, Size
+from iris_core.model.checking import FAR, number, require
 
 STRIP_SIZE: Size = (64, 512)
+MAX_FLATTENING = 0.8  # an ellipse nine times as long as it is wide
+MAX_HARMONICS = 32
+OUTLINE_RANGE = (0.2, 3.0)  # how far an outline may stray, as multiples of its ellipse
+_SWELL_STEPS = 16384  # of the table in which an outline is looked up: a tenth of a pixel at a radius of 260
+ALL_ROUND = np.linspace(0, 2 * np.pi, 256, endpoint=False)
 
 
 @dataclass(frozen=True)
 class Boundary:
-    """A circle, which a fit may flatten into an ellipse of the same mean radius.
+    """A circle, or an ellipse of that mean radius. `Outline` frees it further.
 
     `stretch` lengthens the horizontal axis by that share of `r` and shortens the vertical one;
     `skew` does the same along the diagonals.
@@ -36,7 +43,52 @@ class Boundary:
 
     @staticmethod
     def from_fields(fields: dict[str, Any]) -> "Boundary":
-        return Boundary(**fields)
+        """Raises `ValueError` for numbers that make no boundary."""
+        x, y, stretch, skew = (number(fields[name]) for name in ("x", "y", "stretch", "skew"))
+        ellipse = Boundary(x, y, number(fields["r"], 1 / FAR), stretch, skew)
+        require(ellipse.flattening <= MAX_FLATTENING, "an ellipse is too flat")
+        waves = fields.get("harmonics", [])
+        require(len(waves) <= MAX_HARMONICS, "an outline has too many harmonics")
+        if not waves:
+            return ellipse
+        outline = Outline(**vars(ellipse), harmonics=tuple((number(own["cos"]), number(own["sin"])) for own in waves))
+        require(outline.is_sound, "an outline strays too far from its ellipse")
+        return outline
+
+    @staticmethod
+    def from_axes(x: float, y: float, along: float, across: float, turn: float) -> "Boundary":
+        """From its half-axes in pixels, of which `along` points `turn` radians anticlockwise from 3 o'clock."""
+        flattening = min(max((along - across) / (along + across), -MAX_FLATTENING + 1e-9), MAX_FLATTENING - 1e-9)
+        return Boundary(x, y, (along + across) / 2, flattening * math.cos(2 * turn), -flattening * math.sin(2 * turn))
+
+    @property
+    def flattening(self) -> float:
+        return math.hypot(self.stretch, self.skew)
+
+    @property
+    def axes(self) -> tuple[float, float, float]:
+        """The long and the short half-axis, and the long one's turn, as `from_axes` takes them."""
+        turn = -math.atan2(self.skew, self.stretch) / 2
+        return self.r * (1 + self.flattening), self.r * (1 - self.flattening), turn
+
+    @property
+    def ellipse(self) -> "Boundary":
+        """Without any free outline."""
+        return Boundary(self.x, self.y, self.r, self.stretch, self.skew)
+
+    @property
+    def extent(self) -> tuple[float, float]:
+        """No point of the rim is nearer to the centre than the first, or further than the second."""
+        return self.r * (1 - self.flattening), self.r * (1 + self.flattening)
+
+    def swell(self, angles: Floats) -> Floats:
+        """How many times as far out as the ellipse the rim lies."""
+        return np.ones_like(angles)
+
+    def angle_of(self, x: Floats | float, y: Floats | float) -> Floats:
+        """The angles at which `points` lie in the direction of these."""
+        across, down = _to_unit(x - self.x, y - self.y, self.r, self.r * self.stretch, self.r * self.skew)
+        return np.asarray(np.arctan2(-down, across))
 
     def points(self, angles: Floats) -> tuple[Floats, Floats]:
         across, down = np.cos(angles), -np.sin(angles)
@@ -66,12 +118,51 @@ class Boundary:
 
     def box(self, size: Size, margin: float = 1.0) -> Box:
         """The part of an image of `size` that holds the boundary grown `margin` times."""
-        half = self.r * margin * (1 + math.hypot(self.stretch, self.skew))
+        half = self.extent[1] * margin
         return clipped_box(self.x - half, self.y - half, self.x + half, self.y + half, size)
 
     def separation(self, other: "Boundary") -> float:
         """Centre distance plus radius difference, in pixels."""
         return math.hypot(self.x - other.x, self.y - other.y) + abs(self.r - other.r)
+
+
+@dataclass(frozen=True)
+class Outline(Boundary):
+    """A smooth free outline: an ellipse whose radius at angle a is multiplied by 1 + Σ cₖ cos ka + sₖ sin ka."""
+
+    harmonics: tuple[tuple[float, float], ...] = ()  # cₖ and sₖ, from k = 1
+
+    def to_fields(self) -> dict[str, Any]:
+        return self.ellipse.to_fields() | {"harmonics": [{"cos": cos, "sin": sin} for cos, sin in self.harmonics]}
+
+    @property
+    def is_sound(self) -> bool:
+        swell = self.swell(ALL_ROUND)
+        return bool(OUTLINE_RANGE[0] <= swell.min() and swell.max() <= OUTLINE_RANGE[1])
+
+    @property
+    def extent(self) -> tuple[float, float]:
+        long, short, _ = self.axes
+        swell = self.swell(ALL_ROUND)
+        return short * float(swell.min()), long * float(swell.max())
+
+    def swell(self, angles: Floats) -> Floats:
+        steps = np.rint(np.asarray(angles) * (_SWELL_STEPS / (2 * np.pi))).astype(np.int32)
+        return np.asarray(_swell_table(self.harmonics).take(steps, mode="wrap"))
+
+    def points(self, angles: Floats) -> tuple[Floats, Floats]:
+        x, y = super().points(angles)
+        swell = self.swell(angles)
+        return self.x + (x - self.x) * swell, self.y + (y - self.y) * swell
+
+    def reach(self, x: Floats | float, y: Floats | float) -> Floats:
+        return np.asarray(super().reach(x, y) / self.swell(self.angle_of(x, y)))
+
+
+@lru_cache(16)
+def _swell_table(harmonics: tuple[tuple[float, float], ...]) -> Floats:
+    spectrum = [1, *(complex(cos, -sin) / 2 for cos, sin in harmonics)]
+    return np.fft.irfft(spectrum, _SWELL_STEPS, norm="forward").astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -83,8 +174,13 @@ class Ring:
 
     @property
     def is_valid(self) -> bool:
+        """Whether all of the pupil lies inside the limbus."""
+        if not 0 < self.pupil.r < self.limbus.r:
+            return False
         offset = math.hypot(self.pupil.x - self.limbus.x, self.pupil.y - self.limbus.y)
-        return self.pupil.r > 0 and offset + self.pupil.r < self.limbus.r
+        if offset + self.pupil.extent[1] < self.limbus.extent[0]:
+            return True
+        return bool(self.limbus.reach(*self.pupil.points(ALL_ROUND)).max() < 1)
 
     def covers(self, box: Box) -> Bools:
         x, y = pixel_grid(box)
@@ -104,6 +200,8 @@ class Ring:
 
     def to_polar(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         """Angles in [0, 2π) and depths. The inverse of `to_image` within the ring."""
+        if isinstance(self.pupil, Outline) or isinstance(self.limbus, Outline):
+            return self._to_polar_between_outlines(x, y)
         inner, outer = (
             np.array([b.x, b.y, b.r, b.r * b.stretch, b.r * b.skew], np.float32) for b in (self.pupil, self.limbus)
         )
@@ -114,6 +212,21 @@ class Ring:
             across, down = _to_unit(x - cx, y - cy, r, stretch, skew)
             depths += np.copysign(np.float32(0.5 ** (halving + 1)), across * across + down * down - 1)
         return np.arctan2(-down, across) % (2 * np.pi), depths
+
+    def _to_polar_between_outlines(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """As `to_polar`, but each curve's size depends on the angle, which is refined along with the depth."""
+        pupil, limbus = self.pupil, self.limbus
+        depths = np.full(np.broadcast(x, y).shape, 0.5, np.float32)
+        angles = pupil.angle_of(x, y)
+        for halving in range(1, 14):
+            dx, dy = x - pupil.x - depths * (limbus.x - pupil.x), y - pupil.y - depths * (limbus.y - pupil.y)
+            for _ in range(3):
+                inner, outer = (1 - depths) * pupil.r * pupil.swell(angles), depths * limbus.r * limbus.swell(angles)
+                stretch, skew = inner * pupil.stretch + outer * limbus.stretch, inner * pupil.skew + outer * limbus.skew
+                across, down = _to_unit(dx, dy, inner + outer, stretch, skew)
+                angles = np.arctan2(-down, across)
+            depths += np.copysign(np.float32(0.5 ** (halving + 1)), across * across + down * down - 1)
+        return angles % (2 * np.pi), depths
 
     def to_strip(self, x: Floats, y: Floats, size: Size = STRIP_SIZE) -> tuple[Floats, Floats]:
         """Columns and rows of the unwrap."""
@@ -228,3 +341,40 @@ def circle_through(points: list[Point]) -> Boundary | None:
     if len(points) < 3 or spread[1] <= 0.02 * spread[0]:
         return None
     return replace(fit_boundary(xy[:, 0], xy[:, 1], stiffness=1e6), stretch=0.0, skew=0.0)
+
+
+def ellipse_through(points: Floats) -> Boundary | None:
+    """The ellipse that best fits five or more points, (n, 2), or None if they lie on none."""
+    points = np.unique(np.asarray(points, np.float32), axis=0)
+    if len(points) < 5 or circle_through(points.tolist()) is None:
+        return None
+    (x, y), (along, across), degrees = cv2.fitEllipseDirect(points)
+    if not 2 <= min(along, across) <= max(along, across) < FAR:
+        return None
+    return Boundary.from_axes(x, y, along / 2, across / 2, -math.radians(degrees))
+
+
+def with_swell(ellipse: Boundary, swell: Floats, harmonics: int = 12) -> Outline:
+    """The smooth outline that lies `swell` times as far out as `ellipse`, at angles evenly spaced from 0."""
+    margin = 0.15  # smoothing overshoots a little
+    spectrum = np.fft.rfft(np.clip(swell, OUTLINE_RANGE[0] + margin, 1 / (OUTLINE_RANGE[0] + margin)), norm="forward")
+    mean = float(spectrum[0].real)
+    waves = 2 * spectrum[1 : harmonics + 1] / mean
+    while True:
+        pairs = tuple((round(wave.real, 5), round(-wave.imag, 5)) for wave in waves.tolist())
+        outline = Outline(ellipse.x, ellipse.y, ellipse.r * mean, ellipse.stretch, ellipse.skew, pairs)
+        if outline.is_sound:
+            return outline
+        waves *= 0.9
+
+
+def boundary_through(points: Floats, tolerance: float = 0.75) -> Boundary | None:
+    """The ellipse through a closed rim, (n, 2), or a free outline if that misses by over `tolerance` pixels."""
+    ellipse = ellipse_through(points)
+    if ellipse is None:
+        return None
+    x, y = np.asarray(points, float).T
+    reach = ellipse.reach(x, y)
+    if np.abs(reach - 1).max() * ellipse.r <= tolerance:
+        return ellipse
+    return with_swell(ellipse, np.interp(ALL_ROUND, ellipse.angle_of(x, y), reach, period=2 * np.pi))

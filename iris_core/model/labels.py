@@ -16,6 +16,8 @@ class Label(IntFlag):
 
 OCCLUDERS = (Label.LID, Label.LASH, Label.GLINT, Label.OTHER)
 ANY_OCCLUDER = Label.LID | Label.LASH | Label.GLINT | Label.OTHER
+MAX_OWN_CLASSES = 32  # on one frame; each may take a byte for every pixel while it is edited
+MAX_NAME_LENGTH = 60  # of a project's own class or tag
 
 
 def label_name(label: Label) -> str:

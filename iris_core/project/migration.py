@@ -32,7 +32,7 @@ def migrate(source: Path, target: Path, folder: Path) -> None:
             image, thread, digest, stamp, review, edited, pinned, note, eye, stored, author, time = row
             annotation = _annotation(old, source, stored, edited=bool(edited)) if stored else None
             if annotation:
-                database.put(new, "annotations", [(annotation.id, annotation.to_json(), annotation.painted.data)])
+                database.put(new, "annotations", [(annotation.id, annotation.to_json(), annotation.blob)])
             state = FrameState(
                 annotation=annotation.id if annotation else stored,
                 shape=annotation.shape_id if annotation else stored,

@@ -119,7 +119,7 @@ class Store:
         """Store an annotation, which never changes afterwards."""
         self.require_writable()
         self.damaged.discard(annotation.id)
-        self.write(to_put("annotations", [(annotation.id, annotation.to_json(), annotation.painted.data)]))
+        self.write(to_put("annotations", [(annotation.id, annotation.to_json(), annotation.blob)]))
 
     def add(self, revisions: list[Revision]) -> None:
         """A revision with a known id takes that one's place."""
