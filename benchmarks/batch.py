@@ -15,7 +15,8 @@ from benchmarks.timing import run_rows, seconds, spread, timed_lines, watched
 from iris_core import Collection, analyse, distance_matrix, export, read_grey
 from iris_core.dataset.pictures import encode_image
 from iris_core.methods.clustering.method import PAPER_VARIANTS, Clustering, occlusion_by_clustering
-from iris_core.methods.matching.encoding import encode
+from iris_core.methods.matching.matcher import Iris
+from iris_core.methods.matching.matchers import DEFAULT_MATCHER, MATCHERS
 from iris_core.model.geometry import unwrap
 
 COMMAND = Path(sys.executable).with_name("iris-batch")
@@ -37,10 +38,9 @@ def one_image(source: Path, work: Path) -> None:
 def matching(source: Path, work: Path) -> None:
     greys = [read_grey(path) for path in some_images(source, work)]
     analyses = [analyse(grey) for grey in greys]
-    strips = [
-        unwrap(grey, ring) for grey, found in zip(greys, analyses, strict=True) if (ring := found.annotation.ring)
-    ]
-    print("API, encoding:", spread(seconds(encode, strip, strip > 0) for strip in strips))
+    rings = [(grey, found.annotation.ring) for grey, found in zip(greys, analyses, strict=True)]
+    irises = [Iris(grey, ring, unwrap(grey, ring), unwrap(grey, ring) > 0) for grey, ring in rings if ring]
+    print("API, encoding:", spread(seconds(MATCHERS[DEFAULT_MATCHER].encode, iris) for iris in irises))
     templates = [found.template for found in analyses] * 5
     distance_matrix(templates[:2])
     pairs = len(templates) * (len(templates) - 1) / 2

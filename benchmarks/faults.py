@@ -12,6 +12,7 @@ from iris_core.choice.selection import DEFAULT_STRATEGY
 from iris_core.choice.verdicts import Candidate, Verdict, judge
 from iris_core.methods.analysis import Analysis, analyse
 from iris_core.methods.matching.distance import distance_matrix
+from iris_core.methods.matching.matchers import DEFAULT_MATCHER, MATCHERS
 from iris_core.model.labels import Label
 from iris_core.model.problems import Problem
 from training.examples import Example, stack_planes, with_lowered_lid
@@ -48,7 +49,13 @@ def faults(
 
 def verdicts_on(analyses: list[Analysis], strategy: str) -> list[Verdict]:
     candidates = [Candidate(str(number), found, found.quality) for number, found in enumerate(analyses)]
-    return judge(candidates, distance_matrix([found.template for found in analyses]), strategy, 0)
+    return judge(
+        candidates,
+        distance_matrix([found.template for found in analyses]),
+        MATCHERS[DEFAULT_MATCHER].thresholds,
+        strategy,
+        0,
+    )
 
 
 def main() -> None:

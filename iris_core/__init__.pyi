@@ -8,6 +8,7 @@ from .methods.matching.distance import distance as distance
 from .methods.matching.distance import distance_matrix as distance_matrix
 from .model.labels import Label as Label
 from .project.collection import Collection as Collection
+from .workflows.auditing import audit as audit
 from .workflows.batch import all_distances as all_distances
 from .workflows.batch import analyse_all as analyse_all
 from .workflows.exporting.export import export as export

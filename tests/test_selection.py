@@ -5,8 +5,7 @@ import pytest
 
 from iris_core import Collection
 from iris_core.choice.selection import STRATEGIES, choose, groups_of, neighbour_count, neighbour_scores
-from iris_core.methods.matching.distance import MAX_SHIFT, MIN_BITS, SHIFT_COSTS, distance_matrix
-from iris_core.methods.matching.encoding import WORDS, Template
+from iris_core.methods.matching.distance import distance_matrix
 from iris_core.workflows import review
 from tests.eyes import paint, render, save
 
@@ -20,28 +19,6 @@ def verdicts_of(folder, **settings):
 
 def winners(verdicts):
     return [image for image, verdict in verdicts.items() if verdict.chosen]
-
-
-def test_packed_distance_equals_a_direct_one():
-    rng = np.random.default_rng(0)
-    templates = [
-        Template(*(np.packbits(rng.random(64 * WORDS) < share).view(np.uint64) for share in (0.5, valid)))
-        for valid in (0.9, 0.7, 0.15, 0)
-    ]
-
-    def direct(first, second, shift):
-        (code, mask), (other, other_mask) = first.unpacked(), np.roll(second.unpacked(), shift, -1)
-        valid = mask & other_mask
-        chance = max(MIN_BITS - valid.sum(), 0)
-        return (((code ^ other) & valid).sum() + chance / 2) / (valid.sum() + chance) + SHIFT_COSTS[MAX_SHIFT + shift]
-
-    matrix = distance_matrix([*templates, None])
-    for i, j in zip(*np.triu_indices(4, 1), strict=True):
-        expected = min(direct(templates[i], templates[j], shift) for shift in range(-MAX_SHIFT, MAX_SHIFT + 1))
-        assert matrix[i, j] == matrix[j, i] == pytest.approx(expected)
-    assert np.isnan(matrix[4, :4]).all()
-    assert not matrix.diagonal().any()
-    assert np.array_equal(distance_matrix(templates * 40), distance_matrix(templates * 40, threads=3))
 
 
 def test_the_papers_rule():

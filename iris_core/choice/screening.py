@@ -1,110 +1,74 @@
-"""Names each frame's problems, and says how much its proposal is to be doubted."""
+"""Names the problems that a frame's sequence shows it to have."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from iris_core.arrays import Bools, Floats, Ints
+from iris_core.arrays import Bools, Floats
+from iris_core.choice.eyes import eyes_of, pair_count
 from iris_core.methods.analysis import Analysis
+from iris_core.methods.matching.matcher import Thresholds
+from iris_core.methods.quality import Measures
 from iris_core.model.problems import Finding, Problem
 
-SAME_EYE = 0.40  # distances below this link two frames
-_SAME_PICTURE = 0.04  # two photographs of one eye lie further apart than this; a JPEG saved again lies closer
-# An imported mask this far from the proposal, as 1 less their IoU, has a doubt of 63%. Sound truth lies at about 0.05.
-_DOUBTFUL_DEPARTURE = 0.15
-_NO_DEPARTURE = 0.005  # what a round trip through another format may change
+STRANGERS = frozenset([Problem.ANOTHER_EYE, Problem.TWO_EYES])
+
+# What is normal is read near the best frames, not at the median, because bad frames can be the majority.
+_USUAL_PERCENTILE = 15
+# These were set on the training subjects, with the faults that `benchmarks.faults` plants. A limit follows the
+# sequence within its range. Lid cover and usable area are in % of the ring, edge width in % of the iris's radius.
+_MORE_COVER = 27
+_COVER_RANGE = (35, 60)
+_LEAST_USABLE_AREA = 15
+_WIDER_EDGE = 1.5
+_EDGE_RANGE = (5, 12)
 
 
-def originals(analyses: Sequence[Analysis], preference: Ints) -> Ints:
-    """For each frame, the frame with the same pixels that comes first in `preference`."""
-    firsts: dict[str, int] = {}
-    for index in preference.tolist():
-        firsts.setdefault(analyses[index].pixel_hash, index)
-    return np.array([firsts[found.pixel_hash] if found.is_readable else i for i, found in enumerate(analyses)])
-
-
-def near_copies(distances: Floats, stills: Ints) -> dict[int, int]:
-    """For each of `stills` that is nearly the same picture as an earlier one, that one."""
-    kept: list[int] = []
-    copies = {}
-    for index in stills.tolist():
-        if (close := distances[index, kept] < _SAME_PICTURE).any():
-            copies[index] = kept[close.argmax()]
-        else:
-            kept.append(index)
-    return copies
-
-
-def find_problems(analyses: Sequence[Analysis], distances: Floats, peers: Bools) -> list[list[Finding]]:
-    """`peers` are the frames that say what is normal for this eye: enrolled, and each picture once."""
+def find_problems(
+    analyses: Sequence[Analysis], distances: Floats, peers: Bools, limits: Thresholds
+) -> list[list[Finding]]:
+    """For each frame. `peers` are the frames that say what is normal for this eye: enrolled, and each picture once."""
     problems = [list(found.findings) for found in analyses]
     normal = [found.measures for found, peer in zip(analyses, peers, strict=True) if peer and found.measures]
     if not normal:
         return problems
-    # The reference is near the best frames, not the median, because bad frames can be the majority.
-    usual_cover = np.percentile([measures.lid_cover for measures in normal], 15)
-    usual_edge = np.percentile([measures.edge_width for measures in normal], 15)
+    usual_cover, usual_edge = np.percentile([(own.lid_cover, own.edge_width) for own in normal], _USUAL_PERCENTILE, 0)
+    most_cover = float(np.clip(usual_cover + _MORE_COVER, *_COVER_RANGE))
+    widest_edge = float(np.clip(usual_edge * _WIDER_EDGE, *_EDGE_RANGE))
     for found, own in zip(analyses, problems, strict=True):
-        if found.template and (measures := found.measures):
-            if measures.lid_cover > min(60, max(35, usual_cover + 27)) or measures.usable_area < 15:
-                own.append(Finding(Problem.BLINK))
-            if measures.edge_width > min(12, max(5, 1.5 * usual_edge)):
-                own.append(Finding(Problem.BLURRED))
-    for index, problem in _strangers(distances, peers, np.array([not own for own in problems])):
+        if found.template and found.measures:
+            own += _flaws(found.measures, most_cover, widest_edge)
+    for index, problem in _strangers(distances, peers, np.array([not own for own in problems]), limits):
         problems[index].append(Finding(problem))
     return problems
 
 
-def _strangers(distances: Floats, peers: Bools, clean: Bools) -> list[tuple[int, Problem]]:
-    """Clean frames that no chain of matches links to the sequence's main eye."""
+def _flaws(measures: Measures, most_cover: float, widest_edge: float) -> list[Finding]:
+    flaws = []
+    if measures.lid_cover > most_cover or measures.usable_area < _LEAST_USABLE_AREA:
+        flaws.append(Finding(Problem.BLINK))
+    if measures.edge_width > widest_edge:
+        flaws.append(Finding(Problem.BLURRED))
+    return flaws
+
+
+def _strangers(distances: Floats, peers: Bools, clean: Bools, limits: Thresholds) -> list[tuple[int, Problem]]:
+    """Frames that no chain of matches links to the sequence's main eye, unless a flaw of theirs explains that."""
     members = np.flatnonzero(peers)
-    if clean[members].sum() < 2:
+    if not clean[members].any():
         return []
-    linked = distances[np.ix_(members, members)] < SAME_EYE
-    np.fill_diagonal(linked, True)
-    eyes = np.full(len(members), -1)
-    for start in range(len(members)):
-        reached = np.array([start] if eyes[start] < 0 else [], int)
-        while len(reached):
-            eyes[reached] = start
-            reached = np.flatnonzero(linked[reached].any(0) & (eyes < 0))
-    sizes = np.bincount(eyes)
-    # Frames with a fault vote for their eye, but cannot make a main eye by themselves.
-    votes = sizes * (np.bincount(eyes, clean[members]) > 0)
-    main = votes.argmax() if votes.max() > 1 else -1
+    among = distances[np.ix_(members, members)]
+    eyes = eyes_of(len(members), [(0, among)], limits.among(pair_count(len(members))))
+    sizes, clean_frames = np.bincount(eyes), np.bincount(eyes, clean[members])
+    # A flawed frame votes for its eye, unless it is only one more of a burst, as in a blink or a loss of focus.
+    is_repeat = np.triu(among < limits.same_picture, 1).any(0) & ~clean[members]
+    votes = np.bincount(eyes, ~is_repeat) * (sizes > 1)
+    votes[(clean_frames == 0) & (votes <= clean_frames.sum())] = 0
+    main = votes.argmax() if votes.any() else -1
+    if main < 0 and clean[members].sum() == 1:
+        return []
     return [
-        (int(i), Problem.TWO_EYES if sizes[eye] > 1 else Problem.ANOTHER_EYE)
-        for i, eye in zip(members, eyes, strict=True)
-        if eye != main and clean[i]
+        (int(index), Problem.TWO_EYES if sizes[eye] > 1 else Problem.ANOTHER_EYE)
+        for index, eye in zip(members, eyes, strict=True)
+        if eye != main and clean[index]
     ]
-
-
-def doubts(analyses: Sequence[Analysis], distances: Floats, peers: Bools, original: Ints) -> Floats:
-    """0 to 1: how likely each frame's proposal is to need correcting."""
-    radii = np.array([found.annotation.ring.limbus.r if found.annotation.ring else np.nan for found in analyses])
-    usual_radius = np.median(radii[peers]) if peers.sum() > 2 else np.nan
-    result = np.ones(len(analyses))
-    for index, found in enumerate(analyses):
-        if found.template and found.annotation.mask_origin == "import" and found.departure > _NO_DEPARTURE:
-            result[index] = 1 - math.exp(-((found.departure / _DOUBTFUL_DEPARTURE) ** 2))
-        elif found.template and found.measures and found.proposal.annotation.ring:
-            others = distances[index, peers & (original != original[index])]
-            clues = doubt_clues(found, float(others.min()) if len(others) else None, radii[index] / usual_radius)
-            result[index] = 1 / (1 + math.exp(-float(_DOUBT_WEIGHTS @ clues)))
-    return result
-
-
-_DOUBT_WEIGHTS = np.array([-10.0, 50, 6, 15, 3])  # for `doubt_clues`; guided by fits to training subjects
-
-
-def doubt_clues(found: Analysis, nearest: float | None, radius_ratio: float) -> Floats:
-    return np.array(
-        [
-            1,
-            found.proposal.expected_error,
-            0.25 if nearest is None else min(max(nearest, 0.15), 0.5),
-            0.01 if math.isnan(radius_ratio) else min(abs(math.log(radius_ratio)), 0.2),
-            1 - found.measures.usable_area / 100 if found.measures else 1,
-        ]
-    )

@@ -8,12 +8,15 @@ from iris_core.arrays import Bools, Floats, Ints
 from iris_core.errors import UserError
 
 STRATEGIES = {
+    "central": "Closest to all the others, among frames without a problem",
     "combined": "Distance and quality together, among frames without a problem",
     "screened": "The paper's rule, among frames without a problem",
     "min-distance": "The paper's rule: the smallest mean distance to the nearest frames",
     "max-quality": "The highest overall quality",
 }
-DEFAULT_STRATEGY = "combined"
+DEFAULT_STRATEGY = "central"
+SCREENED_STRATEGIES = ("screened", "combined", "central")
+_POWER = 4  # large distances weigh most, because they are the ones that become non-matches
 _QUALITY_WEIGHT = 0.5  # the distance that all 100 points of quality are worth
 
 
@@ -42,6 +45,12 @@ def neighbour_scores(distances: Floats, h: int | None = None) -> Floats:
     return np.asarray(np.sort(apart, axis=1)[:, :h].mean(1, dtype=float))
 
 
+def central_scores(distances: Floats) -> Floats:
+    """For each template of an (n, n) matrix, the power mean of its distances to the others; 0 for a lone one."""
+    powers = np.where(np.eye(len(distances), dtype=bool), 0, distances.astype(float)) ** _POWER
+    return np.asarray((powers.sum(1) / max(len(distances) - 1, 1)) ** (1 / _POWER))
+
+
 def choose(
     strategy: str, distances: Floats, quality: Floats, usable: Bools, sound: Bools, h: int | None = None
 ) -> tuple[int | None, Floats]:
@@ -50,16 +59,17 @@ def choose(
     `usable` frames have a template and are neither rejected nor copies; `sound` ones have no problem.
     """
     check_strategy(strategy)
-    screens = strategy in ("screened", "combined") and (usable & sound).any()
-    entrants = np.flatnonzero(usable & sound if screens else usable)
+    screens = strategy in SCREENED_STRATEGIES and (usable & sound).any()
+    rivals = np.flatnonzero(usable & sound if screens else usable)
     scores = np.full(len(quality), np.nan)
-    if not len(entrants):
+    if not len(rivals):
         return None, scores
-    scores[entrants] = neighbour_scores(distances[np.ix_(entrants, entrants)], h)
+    among = distances[np.ix_(rivals, rivals)]
+    scores[rivals] = central_scores(among) if strategy == "central" else neighbour_scores(among, h)
     if strategy == "combined":
-        scores[entrants] += _QUALITY_WEIGHT * (1 - quality[entrants] / 100)
-    keys = (scores[entrants], -quality[entrants])
-    return int(entrants[np.lexsort(keys if strategy == "max-quality" else keys[::-1])[0]]), scores
+        scores[rivals] += _QUALITY_WEIGHT * (1 - quality[rivals] / 100)
+    keys = (scores[rivals], -quality[rivals])
+    return int(rivals[np.lexsort(keys if strategy == "max-quality" else keys[::-1])[0]]), scores
 
 
 def groups_of(count: int, size: int) -> list[range]:

@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from iris_core.arrays import Bools, Floats, Ints
-from iris_core.choice import screening, selection
+from iris_core.choice import copies, screening, selection
+from iris_core.choice.doubt import doubts
 from iris_core.methods.analysis import Analysis
+from iris_core.methods.matching.matcher import Thresholds
 from iris_core.model.problems import Finding, Problem, describe
 
-VERSION = 1  # raise it when a verdict would come out differently
+VERSION = 2  # raise it when a verdict would come out differently
 
 
 class Verdict(NamedTuple):
@@ -63,13 +65,19 @@ class _Screened:
     original: Ints
     eligible: Bools  # enrolled, and not rejected
     sound: Bools  # its picture has no problem
+    strangers: Bools  # it shows another eye
 
 
 def judge(
-    candidates: Sequence[Candidate], distances: Floats, strategy: str, group_size: int, ranked_by: Floats | None = None
+    candidates: Sequence[Candidate],
+    distances: Floats,
+    limits: Thresholds,
+    strategy: str,
+    group_size: int,
+    ranked_by: Floats | None = None,
 ) -> list[Verdict]:
-    """`distances`, (n, n), are ours, on whose scale problems are found. Another matcher's can rank, as `ranked_by`."""
-    screened = _screen(candidates, distances)
+    """`distances`, (n, n), find problems, by `limits`. Another matcher's can rank, as `ranked_by`."""
+    screened = _screen(candidates, distances, limits)
     ranked_by = distances if ranked_by is None else ranked_by
     verdicts = list(screened.verdicts)
     for number, group in enumerate(selection.groups_of(len(candidates), group_size)):
@@ -83,18 +91,19 @@ def _preference(candidates: Sequence[Candidate]) -> Ints:
     return np.array(sorted(range(len(keys)), key=keys.__getitem__))
 
 
-def _screen(candidates: Sequence[Candidate], distances: Floats) -> _Screened:
+def _screen(candidates: Sequence[Candidate], distances: Floats, limits: Thresholds) -> _Screened:
     analyses = [candidate.analysis for candidate in candidates]
     eligible = np.array([own.analysis.template is not None and not own.rejected for own in candidates])
     preference = _preference(candidates)
-    original = screening.originals(analyses, preference)
+    original = copies.originals(analyses, preference)
     peers = eligible & (original == np.arange(len(candidates)))
-    findings = screening.find_problems(analyses, distances, peers)
+    findings = screening.find_problems(analyses, distances, peers, limits)
     stills = np.array([candidate.is_still for candidate in candidates]) & peers
-    for index, first in screening.near_copies(distances, preference[stills[preference]]).items():
+    for index, first in copies.near_copies(analyses, distances, preference[stills[preference]], limits).items():
         findings[index].append(Finding(Problem.NEAR_DUPLICATE, candidates[first].name))
     sound = np.array([not findings[first] for first in original])
-    doubts = screening.doubts(analyses, distances, peers, original)
+    strangers = np.array([any(finding.problem in screening.STRANGERS for finding in own) for own in findings])
+    doubted = doubts(analyses, distances, peers, original, limits, strangers=strangers)
     verdicts = []
     for index, (candidate, own) in enumerate(zip(candidates, findings, strict=True)):
         if original[index] != index:
@@ -102,9 +111,9 @@ def _screen(candidates: Sequence[Candidate], distances: Floats) -> _Screened:
         if candidate.changed:
             own.append(Finding(Problem.CHANGED))
         quality = candidate.quality if candidate.analysis.template else None
-        doubt = 0.0 if candidate.vouched_for else round(float(doubts[index]), 4)
+        doubt = 0.0 if candidate.vouched_for else round(float(doubted[index]), 4)
         verdicts.append(Verdict(quality, doubt, tuple(own)))
-    return _Screened(verdicts, np.argsort(preference), original, eligible, sound)
+    return _Screened(verdicts, np.argsort(preference), original, eligible, sound, strangers[original])
 
 
 def _choose(
@@ -119,7 +128,10 @@ def _choose(
     sound = screened.sound[part]
     quality = np.array([member.quality for member in members])
     is_original = screened.original[part] == group
-    winner, scores = selection.choose(strategy, distances[part, part], quality, usable, sound & is_original)
+    preferred = usable & sound & is_original
+    if not preferred.any():  # a flawed frame of the right eye is better than any of another
+        preferred = usable & ~screened.strangers[part]
+    winner, scores = selection.choose(strategy, distances[part, part], quality, usable, preferred)
     pin = next((offset for offset, member in enumerate(members) if member.pinned and not member.rejected), None)
     verdicts = []
     for offset, (member, verdict) in enumerate(zip(members, screened.verdicts[part], strict=True)):
@@ -144,6 +156,7 @@ def _victory(strategy: str, rivals: int, score: float | None, quality: float) ->
         return "the only frame that takes part"
     merit = {
         "max-quality": f"highest quality ({quality:.0f})",
+        "central": f"closest to all the others (score {score:.3f})",
         "combined": f"best balance of distance and quality (score {score:.3f})",
     }.get(strategy, f"lowest mean distance ({score:.3f}) to its {selection.neighbour_count(rivals)} nearest")
     return f"{merit} of {rivals} frames"

@@ -38,4 +38,5 @@ def run(collection: Collection, options: argparse.Namespace, progress: Progress)
     given = {field.name: value for field in fields(Evaluation) if (value := getattr(options, field.name)) is not None}
     report = evaluate(collection, Evaluation(**given), workers=options.workers, progress=progress)
     eer = report.figures["eer"]
-    return f"Wrote {write_report(report, collection, options.out)}." + ("" if eer is None else f" EER {eer:.3%}.")
+    outcome = f"Wrote {write_report(report, collection, options.out)}." + ("" if eer is None else f" EER {eer:.3%}.")
+    return "\n".join([*report.warnings, outcome])

@@ -11,20 +11,22 @@ from typing import Any
 
 from tqdm import tqdm
 
-from iris_core.cli import distances, evaluate, export, importing
+from iris_core.cli import audit, distances, evaluate, export, importing
 from iris_core.cli.options import settings_of
 from iris_core.errors import UserError
 from iris_core.progress import Progress
 from iris_core.project.collection import Collection, log
 from iris_core.wording import survive_any_console
+from iris_core.workflows.grouping import grouping_notice
 
-_COMMANDS = {"export": export, "distances": distances, "evaluate": evaluate, "import": importing}
+_COMMANDS = {"export": export, "distances": distances, "evaluate": evaluate, "audit": audit, "import": importing}
 _EXAMPLES = """examples:
   iris-batch export eyes out                          masks, chosen frames and frames.csv
   iris-batch export eyes out --scope accepted --write masks,coco
   iris-batch export eyes out --strategy min-distance --group-size 5
   iris-batch distances eyes all.npz                   every image against every other
   iris-batch evaluate eyes report --truth masks --clustering-sweep
+  iris-batch audit eyes findings.csv                  misfiled frames and copies
   iris-batch import eyes masks --accept               another tool's masks as ground truth
 """
 
@@ -39,6 +41,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
                 tqdm.write(f"iris-batch: {notice}", file=sys.stderr)
             collection.configure(**settings_of(options, collection))
             summary = options.command.run(collection, options, progress)
+            if notice := grouping_notice(collection):
+                tqdm.write(f"iris-batch: {notice}", file=sys.stderr)
     except UserError as error:
         print(f"iris-batch: {error}", file=sys.stderr)
         return 1

@@ -5,10 +5,12 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
+from iris_core.dataset.layouts import check_pattern
 from iris_core.errors import UserError
 from iris_core.formats.manifest import read_manifest
 from iris_core.methods.clustering.features import FEATURES
 from iris_core.methods.clustering.method import DISTANCES, Clustering
+from iris_core.methods.matching.matchers import DEFAULT_MATCHER, MATCHERS
 from iris_core.model.labels import ANY_OCCLUDER, OCCLUDERS, Label, label_name
 from iris_core.project.collection import Collection
 
@@ -39,6 +41,7 @@ def positive(text: str) -> int:
 
 def add_proposal_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--workers", type=positive, metavar="N", help="processes (default: all cores)")
+    parser.add_argument("--matcher", choices=MATCHERS, help=f"default: the project's, at first {DEFAULT_MATCHER}")
     group = parser.add_argument_group("proposals")
     group.add_argument("--method", choices=("network", "clustering"), help="how occlusion is proposed")
     group.add_argument("--algorithm", choices=DISTANCES, help="default: k-medoids")
@@ -46,6 +49,17 @@ def add_proposal_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--k", "-k", type=int, help="clusters, 2 to 8 (default: 3)")
     group.add_argument("--features", dest="weights", type=_weights, metavar="NAME[=WEIGHT],…", help=", ".join(FEATURES))
     group.add_argument("--seed", type=int)
+
+
+def add_grouping_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--pattern", help="how file names tell eyes apart, such as {subject}_{side}_*")
+    add("--manifest", type=Path, metavar="CSV", help="a table of each image's eye")
+    add(
+        "--by-iris",
+        action=argparse.BooleanOptionalAction,
+        help="group by iris where names say nothing or are contradicted (default: yes)",
+    )
 
 
 def add_choice_options(parser: argparse.ArgumentParser) -> None:
@@ -58,8 +72,7 @@ def add_choice_options(parser: argparse.ArgumentParser) -> None:
         help="classes to cut out",
     )
     add("--group-size", type=positive, metavar="N", help="choose one frame from each N in a row")
-    add("--pattern", help="how file names tell eyes apart, such as {subject}_{side}_*")
-    add("--manifest", type=Path, metavar="CSV", help="a table of each image's eye")
+    add_grouping_options(parser)
     add("--distances", dest="distances_file", type=Path, metavar="NPZ", help="your own matcher's distances")
     add("--quality", dest="quality_file", type=Path, metavar="CSV", help="your own quality scores")
 
@@ -67,8 +80,11 @@ def add_choice_options(parser: argparse.ArgumentParser) -> None:
 def settings_of(options: argparse.Namespace, collection: Collection) -> dict[str, Any]:
     """What the flags change. The project's own settings hold for the rest."""
     flags = {name: value for name, value in vars(options).items() if value is not None}
-    settings: dict[str, Any] = {name: flags[name] for name in ("strategy", "pattern") if name in flags}
+    settings: dict[str, Any] = {
+        name: flags[name] for name in ("strategy", "matcher", "pattern", "by_iris") if name in flags
+    }
     settings |= {name: str(flags[name].absolute()) for name in ("distances_file", "quality_file") if name in flags}
+    check_pattern(list(collection.frames.values()), flags.get("pattern", ""))
     if "manifest" in flags:
         settings["manifest"] = read_manifest(options.manifest, collection.frames)
     clustering = {field.name: flags[field.name] for field in fields(Clustering) if field.name in flags}

@@ -9,6 +9,7 @@ from iris_core.dataset.frames import Frame, Sequence
 from iris_core.errors import UserError
 
 MAX_SEQUENCE = 2000  # a distance matrix grows with the square of this
+BY_IRIS = " (by iris)"  # after its first image, this names a group that the matcher made
 
 # What a claim rests on, besides the names of the public sets.
 FOLDERS = "folders"  # a folder is one eye
@@ -71,7 +72,11 @@ def group_frames(
     eyes.update(by_iris)
     if pattern:
         eyes |= eyes_by_pattern(frames, pattern)
-    eyes.update(assigned)
+    # A frame that was moved to an iris's group follows that iris, even if the group has been named anew.
+    eyes |= {
+        image: by_iris.get(eye.removesuffix(BY_IRIS), eye) if is_by_iris(eye) else eye
+        for image, eye in assigned.items()
+    }
     members: dict[str, list[Frame]] = defaultdict(list)
     for frame in frames:
         members[eyes[frame.image]].append(frame)
@@ -84,6 +89,16 @@ def group_frames(
         for eye, own in members.items()
         for start in range(0, len(own), MAX_SEQUENCE)
     ]
+
+
+def is_by_iris(eye: str) -> bool:
+    """Whether the matcher made this group, which is then no label to measure the matcher by."""
+    return eye.endswith(BY_IRIS)
+
+
+def is_unwrap(frame: Frame) -> bool:
+    """Whether it lies in IITD's folder of unwraps, which are no pictures of an eye."""
+    return frame.image.lower().split("/")[-2:-1] == ["normalized_images"]
 
 
 def eyes_by_pattern(frames: list[Frame], pattern: str) -> dict[str, str]:
@@ -137,7 +152,7 @@ def claims_of(frames: list[Frame]) -> dict[str, Claim]:
             folders[frame.image.rpartition("/")[0]].append(frame)
     batches = []
     for folder, own in folders.items():
-        if folder.rpartition("/")[2].lower() == "normalized_images":
+        if is_unwrap(own[0]):
             claims |= {frame.image: Claim(frame.image, UNWRAPS) for frame in own}
         else:
             batches += _batches_in(folder, own)

@@ -8,8 +8,11 @@ from typing import Any
 import numpy as np
 
 from iris_core.arrays import Floats, Ints
-from iris_core.choice.selection import neighbour_count
+from iris_core.choice.selection import DEFAULT_STRATEGY, neighbour_count
+from iris_core.dataset.frames import Sequence
 from iris_core.errors import UserError
+from iris_core.evaluation.labels import add_contradictions, labelled_sequences, unlabelled_warnings
+from iris_core.evaluation.probing import probing_section
 from iris_core.evaluation.rates import FAILED, Counts, to_levels
 from iris_core.evaluation.report import Chart, Item, Report, Series, Table
 from iris_core.evaluation.strategies import ALL_STRATEGIES, RANDOM_SEEDS, Experiment
@@ -26,13 +29,25 @@ _SIZES = (2, 3, 4, 5, 7, 9, 12, 16, 20, 25)
 _LISTED = 50
 
 
-def add_matching(
-    report: Report, collection: Collection, group_size: int, paper_counting: bool, threads: int, progress: Progress
-) -> None:
+def check_size(collection: Collection) -> None:
     if len(collection.frames) > MAX_IMAGES:
         raise UserError(f"All pairs can be compared for at most {MAX_IMAGES:,} images. Evaluate a subfolder.")
-    experiment, measures = _experiment(collection, paper_counting, threads, progress)
-    images = [frame.image for sequence in collection.sequences for frame in sequence.frames]
+
+
+def add_matching(
+    report: Report, collection: Collection, *, group_size: int, paper_counting: bool, threads: int, progress: Progress
+) -> None:
+    sequences = labelled_sequences(collection)
+    report.warnings += unlabelled_warnings(collection)
+    report.figures |= {"images": 0, "failed_to_enrol": 0, "eer": None, "contradictions": {}}
+    for part in ("strategies", "choose_then_probe"):
+        report.figures[part] = {name: {"eer": None} for name in ALL_STRATEGIES}
+    if not sequences:
+        report.sections["Recognition"] = ["Error rates need labels that say which images are one eye."]
+        return
+    experiment, measures = _experiment(collection, sequences, paper_counting, threads, progress)
+    add_contradictions(report, collection, sequences, experiment, threads, progress)
+    images = [frame.image for sequence in sequences for frame in sequence.frames]
     overall = experiment.trials.counts(experiment.everything)
     distinct = (
         replace(experiment.trials, paper_counting=False).counts(experiment.everything) if paper_counting else overall
@@ -44,36 +59,37 @@ def add_matching(
     if not distinct.has_both:
         missing = "two different eyes" if distinct.genuine.any() else "an eye with two images, and another eye"
         report.sections["Recognition"] = [f"Error rates need {missing}."]
-        report.figures |= {"eer": None, "strategies": {name: {"eer": None} for name in ALL_STRATEGIES}}
         return
     progress("Resampling eyes", 0, 1)
     report.sections["Recognition"] = _recognition(report, experiment, overall, images)
+    report.sections["Choose, then probe"] = probing_section(report, experiment, progress)
     report.sections["Selection"] = _selection(report, experiment, group_size, progress)
     report.sections["Group size and neighbours"] = _sweeps(experiment, progress)
     report.sections["Quality measures"] = _quality(experiment, measures, overall, group_size, progress)
 
 
 def _experiment(
-    collection: Collection, paper_counting: bool, threads: int, progress: Progress
+    collection: Collection, sequences: list[Sequence], paper_counting: bool, threads: int, progress: Progress
 ) -> tuple[Experiment, dict[str, Floats]]:
     """With each quality measure's values, where higher is better and a failed image is lowest."""
     images, templates, eyes, hashes, sound, rejected, values = [], [], [], [], [], [], []
-    for sequence in reporting(collection.sequences, "Reading", progress):
+    outside = collection.outside
+    for sequence in reporting(sequences, "Reading", progress):
         for frame, verdict in zip(sequence.frames, collection.verdicts(sequence), strict=True):
             found = collection.analysis(frame)
             images.append(frame.image)
             templates.append(found.template)
             eyes.append(sequence.eye)
-            hashes.append(found.pixel_hash)
+            hashes.append(found.pixel_hash or frame.image)
             sound.append(not verdict.problem)
             rejected.append(collection.review(frame) == "rejected")
             own = [
                 scale.merit(getattr(found.measures, name)) if found.template else -np.inf
                 for name, scale in SCALES.items()
             ]
-            values.append([collection.outside.quality_of(frame.image, found.quality), found.quality, *own])
+            values.append([outside.quality_of(frame.image, found.quality), found.quality, *own])
     enrolled = np.array([template is not None for template in templates])
-    if (theirs := collection.outside.distances_among(images)) is None:
+    if (theirs := outside.distances_among(images)) is None:
         largest, levels = 1.0, distance_matrix(templates, threads, progress, to_levels)
     else:
         largest = float(np.nanmax(theirs)) or 1.0
@@ -82,10 +98,10 @@ def _experiment(
     measures = dict(
         zip(["Your quality", "Overall quality", *(scale.title for scale in SCALES.values())], columns, strict=True)
     )
-    if collection.outside.quality is None:
+    if outside.quality is None:
         del measures["Your quality"]
     trials = Trials(levels, np.unique(eyes, return_inverse=True)[1], largest, paper_counting)
-    lengths = [len(sequence.frames) for sequence in collection.sequences]
+    lengths = [len(sequence.frames) for sequence in sequences]
     content = np.unique(hashes, return_inverse=True)[1]
     return Experiment(trials, lengths, columns[0], enrolled, np.array(rejected), np.array(sound), content), measures
 
@@ -186,7 +202,6 @@ def _has_pairs(experiment: Experiment, size: int) -> bool:
 
 def _selection(report: Report, experiment: Experiment, size: int, progress: Progress) -> list[Item]:
     if not _has_pairs(experiment, size):
-        report.figures["strategies"] = {name: {"eer": None} for name in ALL_STRATEGIES}
         return [
             f"Groups of {size} need an eye with {2 * size} images, and another with {size}. Try a smaller group size."
         ]
@@ -202,7 +217,9 @@ def _selection(report: Report, experiment: Experiment, size: int, progress: Prog
         _rates_table("strategies", "Error rates after selection", rates),
         _det("det-strategies", pooled),
         _histograms(
-            "distances-strategies", experiment.trials, {n: pooled[n] for n in ("random", "min-distance", "combined")}
+            "distances-strategies",
+            experiment.trials,
+            {n: pooled[n] for n in ("random", "min-distance", DEFAULT_STRATEGY)},
         ),
     ]
 
@@ -211,7 +228,7 @@ def _sweeps(experiment: Experiment, progress: Progress) -> list[Item]:
     sizes = [size for size in _SIZES if _has_pairs(experiment, size)]
     if not sizes:
         return ["Sweeps over N and h need an eye with 4 images, and another with 2."]
-    names = ("random", "max-quality", "min-distance", "combined")
+    names = ("random", "max-quality", "min-distance", DEFAULT_STRATEGY)
     by_size, by_h = [], []
     for size in reporting(sizes, "Sweeping N and h", progress):
         by_size.append([100 * experiment.eer(experiment.draws(name, size)[:5]) for name in names])

@@ -62,6 +62,11 @@ class Counts:
         false_match, false_non_match, _ = self.curve
         return float(false_non_match[false_match <= fmr][-1])
 
+    def level_at(self, fmr: float) -> int:
+        """The last level that is accepted at that false match rate."""
+        false_match, _, levels = self.curve
+        return int(levels[false_match <= fmr][-1])
+
     @property
     def decidability(self) -> float:
         """Daugman's d′, over the pairs that could be compared."""

@@ -48,6 +48,7 @@ Item = str | Chart | Table | Overlay  # a text is a sentence or two
 class Report:
     sections: dict[str, list[Item]] = field(default_factory=dict)
     figures: dict[str, Any] = field(default_factory=dict)  # report.json
+    warnings: list[str] = field(default_factory=list)  # why the figures may mislead, which is said before them
 
 
 def cell_text(cell: object) -> str:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from iris_core.arrays import Bools, Floats, Ints
-from iris_core.choice.selection import choose, groups_of
+from iris_core.choice.selection import SCREENED_STRATEGIES, choose, groups_of
 from iris_core.evaluation.trials import Trials
 
 PAPER_STRATEGIES = ("random", "max-quality", "min-quality", "min-distance", "max-distance")
-ALL_STRATEGIES = (*PAPER_STRATEGIES, "screened", "combined")
+ALL_STRATEGIES = (*PAPER_STRATEGIES, *SCREENED_STRATEGIES)
 RANDOM_SEEDS = 20
 
 
@@ -31,27 +31,44 @@ class Experiment:
         return np.flatnonzero(~self.rejected)
 
     def groups(self, size: int) -> Iterator[Ints]:
-        """Each group's candidates. A group without a template is stood for by a failed image, which matches nothing."""
+        """Each group's candidates."""
         for start, length in zip(np.cumsum([0, *self.lengths]), self.lengths, strict=False):
             for group in groups_of(length, size):
                 members = start + np.array(group)
                 members = members[~self.rejected[members]]
-                usable = members[self.enrolled[members]]
-                if len(usable):
-                    yield usable[np.sort(np.unique(self.content[usable], return_index=True)[1])]
-                elif len(members):
-                    yield members[:1]
+                if len(members):
+                    yield self.usable(members)
+
+    def usable(self, members: Ints) -> Ints:
+        """Each enrolled picture once. Without any, a failed image stands for them, and matches nothing."""
+        enrolled = members[self.enrolled[members]]
+        if not len(enrolled):
+            return members[:1]
+        return enrolled[np.sort(np.unique(self.content[enrolled], return_index=True)[1])]
 
     def draws(self, strategy: str, size: int, *, h: int | None = None, quality: Floats | None = None) -> list[Ints]:
         """The picks: one array, or for `random` one a seed."""
-        groups = list(self.groups(size))
-        if strategy == "random":
-            rng = np.random.default_rng(0)
-            return [np.array([group[rng.integers(len(group))] for group in groups], int) for _ in range(RANDOM_SEEDS)]
-        quality = self.quality if quality is None else quality
-        return [np.array([group[self._pick(strategy, group, h, quality[group])] for group in groups], int)]
+        groups, rng = list(self.groups(size)), np.random.default_rng(0)
+        return [
+            np.array([self.pick(strategy, group, rng, h=h, quality=quality) for group in groups], int)
+            for _ in range(RANDOM_SEEDS if strategy == "random" else 1)
+        ]
 
-    def _pick(self, strategy: str, group: Ints, h: int | None, quality: Floats) -> int:
+    def pick(
+        self,
+        strategy: str,
+        group: Ints,
+        rng: np.random.Generator,
+        *,
+        h: int | None = None,
+        quality: Floats | None = None,
+    ) -> int:
+        """The image of `group` that the strategy chooses. `quality`, if given, stands in for the experiment's."""
+        if strategy == "random":
+            return int(group[rng.integers(len(group))])
+        return int(group[self._place(strategy, group, h, (self.quality if quality is None else quality)[group])])
+
+    def _place(self, strategy: str, group: Ints, h: int | None, quality: Floats) -> int:
         distances = np.nan_to_num(
             self.trials.distance(self.trials.levels[np.ix_(group, group)]), nan=self.trials.largest
         )

@@ -11,7 +11,7 @@ from iris_core.arrays import Floats, Ints
 from iris_core.evaluation.rates import FAILED, Counts, histogram
 
 _BLOCK = 256
-_RESAMPLES = 200
+RESAMPLES = 200
 _SAMPLED_IMPOSTORS = 400_000
 
 
@@ -72,7 +72,7 @@ class Trials:
             genuine = self._genuine_among(picks)
             genuine_levels, impostor_levels = self.levels[tuple(genuine)], self.levels[tuple(impostor)]
             owners, rivals = self.eyes[genuine[0]], self.eyes[impostor]
-            for _ in range(_RESAMPLES // len(draws)):
+            for _ in range(RESAMPLES // len(draws)):
                 times = np.bincount(rng.choice(present, len(present)), minlength=self.eyes.max() + 1).astype(float)
                 resampled = (
                     histogram(genuine_levels, times[owners]),

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 from iris_core.errors import UserError
-from iris_core.evaluation.matching import add_matching
+from iris_core.evaluation.matching import add_matching, check_size
 from iris_core.evaluation.occlusion import accepted_truth, add_masks, add_sweep, folder_truth
 from iris_core.evaluation.report import Report
 from iris_core.model.labels import ANY_OCCLUDER, Label, label_names
@@ -41,6 +41,7 @@ def evaluate(
     options = options or Evaluation()
     if options.group_size < 1 or options.sweep_frames < 1:
         raise UserError("The group size and the number of frames to sweep must be at least 1.")
+    check_size(collection)
     collection.verify(progress)
     truth, other = (
         folder_truth(collection, Path(folder).absolute(), options.polarity, progress) if folder else None
@@ -49,11 +50,19 @@ def evaluate(
     analyse_all(collection, workers=workers, progress=progress)
     truth = truth or accepted_truth(collection, progress)
     report = Report(figures={"clustering": []})
-    add_matching(report, collection, options.group_size, options.paper_counting, worker_count(workers), progress)
+    add_matching(
+        report,
+        collection,
+        group_size=options.group_size,
+        paper_counting=options.paper_counting,
+        threads=worker_count(workers),
+        progress=progress,
+    )
     add_masks(report, collection, truth, other, options.occluders, progress)
     if options.clustering_sweep:
         add_sweep(report, collection, truth, options.sweep_frames, worker_count(workers), progress)
 
+    report.figures["warnings"] = report.warnings
     # Reports get passed around, so they name files without the folders above them.
     files = {"truth": options.truth, "masks": options.masks}
     files |= {"distances": collection.settings.distances_file, "quality": collection.settings.quality_file}
@@ -63,9 +72,10 @@ def evaluate(
         | {
             "occluders": label_names(options.occluders),
             "model": collection.method.name,
+            "matcher": f"{collection.matcher.name} {collection.matcher.version}",
             "collection": collection.folder.name,
         }
     )
-    packages = ("iris-gui", "numpy", "opencv-python-headless", "scipy", "numba")
+    packages = ("iris-gui", "numpy", "opencv-python-headless", "scipy", "numba", "onnxruntime")
     report.figures["versions"] = {"python": platform.python_version()} | {name: version(name) for name in packages}
     return report

@@ -14,15 +14,18 @@ from iris_core.dataset.content import read_unchanged
 from iris_core.dataset.frames import Frame
 from iris_core.dataset.pictures import Picture
 from iris_core.errors import UserError
-from iris_core.methods.matching.encoding import Template, encode
+from iris_core.methods.matching.matcher import Iris, Matcher, Template
+from iris_core.methods.matching.matchers import DEFAULT_MATCHER, matcher_named
+from iris_core.methods.miniature import miniature_of
 from iris_core.methods.quality import Measures, measure
 from iris_core.methods.segmentation.proposal import NETWORK, Method, Proposal, grey_of, propose
+from iris_core.methods.sketch import sketch_of
 from iris_core.model.annotation import Annotation
 from iris_core.model.geometry import size_of, unwrap, unwrap_flags
 from iris_core.model.labels import ANY_OCCLUDER, Label
 from iris_core.model.problems import Finding, Problem, describe
 
-TEMPLATE_VERSION = 1  # raise it when a template would come out differently
+VERSION = 2  # raise it when an unwrap, a sketch or a miniature would come out differently
 
 
 class Stages(NamedTuple):
@@ -30,8 +33,10 @@ class Stages(NamedTuple):
 
     proposal: Proposal | None = None
     pixel_hash: str = ""
+    miniature: bytes = b""
     measures: Measures | None = None
     templates: tuple[Template, ...] | None = None  # one, or none where all of the iris is masked
+    sketch: bytes = b""  # it comes with the template
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,8 @@ class Analysis:
     measures: Measures | None = None
     pixel_hash: str = ""  # empty for an unreadable file
     findings: tuple[Finding, ...] = ()  # where there is no template, the first says why
+    miniature: bytes = b""  # of the whole picture, to find copies by
+    sketch: bytes = b""  # of the iris, for the sequence to check the mask by
 
     @property
     def quality(self) -> float:
@@ -68,39 +75,54 @@ class Analysis:
 
 
 def analyse(
-    pixels: Bytes, annotation: Annotation | None = None, method: Method = NETWORK, *, known: Stages | None = None
+    pixels: Bytes,
+    annotation: Annotation | None = None,
+    method: Method = NETWORK,
+    *,
+    matcher: Matcher | str = DEFAULT_MATCHER,
+    known: Stages | None = None,
 ) -> Analysis:
     """Analyse a picture under `annotation`, or under a fresh proposal.
 
-    `pixels` are 8-bit grey, (height, width), or RGB, (height, width, 3).
+    `pixels` are 8-bit grey, (height, width), or RGB, (height, width, 3). `matcher` makes the template.
     """
     if pixels.shape[2:] not in ((), (3,)) or pixels.ndim < 2 or pixels.dtype != np.uint8 or not pixels.size:
         raise UserError("A picture must be a two-dimensional array of 8-bit grey levels, or of red, green and blue.")
+    matcher = matcher_named(matcher) if isinstance(matcher, str) else matcher
     stages = known or Stages()
     grey = grey_of(pixels)
     proposal = stages.proposal or propose(np.ascontiguousarray(pixels), method)
     pixel_hash = stages.pixel_hash or hashlib.sha1(grey.data, usedforsecurity=False).hexdigest()
     if annotation is None or annotation.size != size_of(grey):
         annotation = proposal.annotation
-    measures, templates = stages.measures, stages.templates
+    miniature = stages.miniature or miniature_of(grey)
+    measures, templates, sketch = stages.measures, stages.templates, stages.sketch
     if (ring := annotation.ring) and ring.is_valid:
         flags = annotation.flags()
         measures = measures or measure(grey, flags, ring)
         if templates is None:
             clear = unwrap_flags(flags, ring, outside=Label.OTHER) & int(ANY_OCCLUDER) == 0
-            templates = (encode(unwrap(grey, ring), clear),) if clear.any() else ()
-    return _analysis_of(annotation, proposal, Stages(proposal, pixel_hash, measures, templates))
+            templates = ()
+            if clear.any():
+                iris = Iris(grey, ring, unwrap(grey, ring), clear)
+                templates, sketch = (Template(matcher, matcher.encode(iris)),), sketch_of(iris.strip, clear)
+    return _analysis_of(annotation, proposal, Stages(proposal, pixel_hash, miniature, measures, templates, sketch))
 
 
 def _analysis_of(annotation: Annotation, proposal: Proposal, stages: Stages) -> Analysis:
     ring = annotation.ring
     if ring is None or not ring.is_valid:
         failure = Finding(Problem.PUPIL_OUTSIDE if ring else Problem.NO_IRIS)
-        return Analysis(annotation, proposal, pixel_hash=stages.pixel_hash, findings=(failure,))
+        return Analysis(
+            annotation, proposal, pixel_hash=stages.pixel_hash, findings=(failure,), miniature=stages.miniature
+        )
     problems = [] if stages.templates else [Problem.ALL_MASKED]
     problems += [own for own in proposal.problems if own != Problem.PUPIL_GUESSED or annotation.ring_origin == "model"]
     template = stages.templates[0] if stages.templates else None
-    return Analysis(annotation, proposal, template, stages.measures, stages.pixel_hash, tuple(map(Finding, problems)))
+    findings = tuple(map(Finding, problems))
+    return Analysis(
+        annotation, proposal, template, stages.measures, stages.pixel_hash, findings, stages.miniature, stages.sketch
+    )
 
 
 def unreadable(cause: str) -> Analysis:
@@ -116,6 +138,7 @@ class Job(NamedTuple):
     picture: str  # the id of the picture that the file must still hold
     annotation: Annotation | None
     method: Method
+    matcher: Matcher
     known: Stages
 
     def result_in_hand(self) -> Analysis | None:
@@ -134,4 +157,4 @@ class Job(NamedTuple):
             picture = read(self.folder, self.frame, self.picture)
         except UserError as error:
             return unreadable(str(error))
-        return analyse(picture.pixels, self.annotation, self.method, known=self.known)
+        return analyse(picture.pixels, self.annotation, self.method, matcher=self.matcher, known=self.known)

@@ -18,6 +18,8 @@ from iris_core.dataset.video import close_videos
 from iris_core.errors import UserError
 from iris_core.formats.outside import Outside
 from iris_core.methods.analysis import Analysis
+from iris_core.methods.matching.matcher import Matcher
+from iris_core.methods.matching.matchers import matcher_named
 from iris_core.model.annotation import Annotation
 from iris_core.progress import Progress, reporting, silently
 from iris_core.project import regrouping
@@ -60,7 +62,9 @@ class Collection:
         self.cache = Cache(self.project)
         self.results = Results(self.folder, self.store, self.cache)
         self._outside = OutsideReader()
-        self._eyes_by_iris: Mapping[str, str] = {}
+        self.eyes_by_iris: Mapping[str, str] = {}
+        self.keeps_groups = False  # set it while a person works, and analysis will not regroup their frames
+        self.has_groups_waiting = False  # analysis would have regrouped them
         try:
             self._bind(frames, progress)
         except BaseException:
@@ -109,6 +113,8 @@ class Collection:
                 store.set("manifest", settings.manifest)
         self.frames, self.contents, self.binding = frames, contents, binding
         self.settings, self.method = settings, method
+        if not self.eyes_by_iris and not self.keeps_groups:
+            self.eyes_by_iris = self.results.cached_groups(frames.values(), settings) or {}
         self.sequences = self._grouped(settings)
 
     def _notices(self) -> list[str]:
@@ -166,7 +172,9 @@ class Collection:
         if "pattern" in changes:
             check_pattern(list(self.frames.values()), settings.pattern)
         method = method_of(settings, self.project)
-        sequences = self._grouped(settings) if changes.keys() & {"pattern", "manifest"} else self.sequences
+        if settings.pattern != self.settings.pattern:  # a stored one that no longer matches is no error
+            check_pattern(list(self.frames.values()), settings.pattern)
+        sequences = self._grouped(settings) if changes.keys() & {"pattern", "manifest", "by_iris"} else self.sequences
         if changes.keys() & {"distances_file", "quality_file"}:
             self._outside.read(settings, self.frames)
         self.settings, self.method, self.sequences = settings, method, sequences
@@ -175,12 +183,20 @@ class Collection:
 
     def group_by_iris(self, eyes: Mapping[str, str]) -> None:
         """Eyes by image, which outrank the layout that names suggest, and nothing that a person has said."""
-        self._eyes_by_iris = eyes
+        self.eyes_by_iris = eyes
         self.sequences = self._grouped(self.settings)
 
     def _grouped(self, settings: Settings) -> list[Sequence]:
-        moved = {image: state.eye for image, state in self.binding.states.items() if state.eye}
-        return group_frames(list(self.frames.values()), settings.manifest | moved, settings.pattern, self._eyes_by_iris)
+        by_iris = self.eyes_by_iris if settings.by_iris else {}
+        return group_frames(list(self.frames.values()), settings.manifest | self.moves(), settings.pattern, by_iris)
+
+    def moves(self) -> dict[str, str]:
+        """The eyes that people have moved images to."""
+        return {image: state.eye for image, state in dict(self.binding.states).items() if state.eye}
+
+    @property
+    def matcher(self) -> Matcher:
+        return matcher_named(self.settings.matcher)
 
     def have_files_changed(self, frames: Iterable[Frame]) -> bool:
         """A quick look, by their stamps, at whether these frames' files are what they were at the last listing."""
@@ -262,11 +278,11 @@ class Collection:
         return self.analysis(frame).annotation
 
     def analysis(self, frame: Frame) -> Analysis:
-        return self.results.analysis(self.snapshot(frame), self.method)
+        return self.results.analysis(self.snapshot(frame), self.method, self.matcher)
 
     def proposal(self, frame: Frame) -> Analysis:
         """What the current method makes of the picture, whatever a person has done since."""
-        return self.results.analysis(self.snapshot(frame)._replace(annotation=""), self.method)
+        return self.results.analysis(self.snapshot(frame)._replace(annotation=""), self.method, self.matcher)
 
     @property
     def outside(self) -> Outside:
@@ -278,7 +294,7 @@ class Collection:
 
     def _sequence_snapshot(self, sequence: Sequence) -> SequenceSnapshot:
         frames = tuple(map(self.snapshot, sequence.frames))
-        return SequenceSnapshot(sequence, frames, self.settings, self.method, self.outside)
+        return SequenceSnapshot(sequence, frames, self.settings, self.method, self.matcher, self.outside)
 
     def cached_verdicts(self, sequence: Sequence) -> list[Verdict] | None:
         """This reads no image."""

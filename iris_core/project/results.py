@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import threading
 from collections import OrderedDict
 from collections.abc import Iterable
@@ -13,18 +14,21 @@ from typing import NamedTuple
 import numpy as np
 
 from iris_core.arrays import Floats
+from iris_core.choice import grouping
 from iris_core.choice import verdicts as judging
 from iris_core.choice.verdicts import Candidate, Verdict, judge
 from iris_core.dataset import pictures
 from iris_core.dataset.content import read_unchanged
 from iris_core.dataset.frames import Frame, Sequence
 from iris_core.formats.outside import Outside
-from iris_core.methods import quality
-from iris_core.methods.analysis import TEMPLATE_VERSION, Analysis, Job, Stages
+from iris_core.methods import analysis, quality
+from iris_core.methods.analysis import Analysis, Job, Stages
 from iris_core.methods.matching.distance import distance_matrix, distances_between
-from iris_core.methods.matching.encoding import Template
+from iris_core.methods.matching.matcher import Matcher, Template
+from iris_core.methods.miniature import MINIATURE_BYTES
 from iris_core.methods.segmentation import proposal as proposing
 from iris_core.methods.segmentation.proposal import Method, Proposal
+from iris_core.methods.sketch import SKETCH_SIZE
 from iris_core.model.annotation import Annotation
 from iris_core.model.problems import Finding, Problem
 from iris_core.project.cache import Cache, Entry
@@ -34,6 +38,7 @@ from iris_core.project.store import Store
 
 _RECENT_PICTURES = 4
 _RECENT_SEQUENCES = 8
+_SKETCH_BYTES = math.prod(SKETCH_SIZE)
 _DAMAGED = Finding(Problem.DAMAGED_MARKS)
 
 
@@ -52,13 +57,14 @@ class SequenceSnapshot:
     frames: tuple[FrameSnapshot, ...]
     settings: Settings
     method: Method
+    matcher: Matcher
     outside: Outside
 
     @cached_property
     def key(self) -> str:
-        versions = pictures.VERSION, proposing.VERSION, quality.VERSION, TEMPLATE_VERSION, judging.VERSION
+        versions = pictures.VERSION, proposing.VERSION, quality.VERSION, analysis.VERSION, judging.VERSION
         parts = [
-            f"{versions} {self.method.name} {self.settings.strategy} {self.settings.group_size}",
+            f"{versions} {self.method.name} {_stamp(self.matcher)} {self.settings.strategy} {self.settings.group_size}",
             self.outside.stamp,
         ]
         parts += [
@@ -86,29 +92,32 @@ class Results:
         self._recent: OrderedDict[str, tuple[list[object], list[Analysis], Floats]] = OrderedDict()
         self._recent_lock = threading.Lock()
 
-    def job(self, snapshot: FrameSnapshot, method: Method) -> Job:
+    def job(self, snapshot: FrameSnapshot, method: Method, matcher: Matcher) -> Job:
         """The frame's analysis as far as it is cached, in a form that another process can finish."""
         marks = self._store.annotation(snapshot.annotation) if snapshot.annotation else None
-        job = Job(self._folder, snapshot.frame, snapshot.picture, marks, method, Stages())
+        job = Job(self._folder, snapshot.frame, snapshot.picture, marks, method, matcher, Stages())
         (stored,) = self._cache.get(_proposal_key(job))
         if stored is None:
             return job
-        proposal, pixel_hash = _proposal_of(stored)
+        proposal, pixel_hash, miniature = _proposal_of(stored)
         annotation = marks if marks and marks.size == proposal.annotation.size else proposal.annotation
         measures, template = self._cache.get(*_later_keys(job, annotation))
-        known = Stages(proposal, pixel_hash)
+        known = Stages(proposal, pixel_hash, miniature)
         if measures is not None:
             known = known._replace(measures=quality.Measures(*json.loads(measures)))
-        if template is not None:
-            known = known._replace(templates=(Template.from_bytes(template),) if template else ())
+        if template:
+            sketch, data = template[:_SKETCH_BYTES], matcher.from_bytes(template[_SKETCH_BYTES:])
+            known = known._replace(templates=(Template(matcher, data),), sketch=sketch)
+        elif template is not None:
+            known = known._replace(templates=())
         return job._replace(known=known)
 
     def remember(self, results: Iterable[tuple[Job, Analysis]]) -> None:
         # An unreadable file is tried again each time, as its drive may have been away only for a moment.
         self._cache.put(entry for job, found in results if found.is_readable for entry in _entries(job, found))
 
-    def analysis(self, snapshot: FrameSnapshot, method: Method) -> Analysis:
-        job = self.job(snapshot, method)
+    def analysis(self, snapshot: FrameSnapshot, method: Method, matcher: Matcher) -> Analysis:
+        job = self.job(snapshot, method, matcher)
         found = job.result_in_hand()
         if found is None:
             found = job.run(self.read)
@@ -121,12 +130,23 @@ class Results:
         (stored,) = self._cache.get(snapshot.key)
         return None if stored is None else [Verdict.from_row(row) for row in json.loads(stored)]
 
+    def cached_groups(self, frames: Iterable[Frame], settings: Settings) -> dict[str, str] | None:
+        """The eyes of the images that were found to need grouping by iris."""
+        (stored,) = self._cache.get(_groups_key(frames, settings))
+        return None if stored is None else dict(json.loads(stored))
+
+    def remember_groups(self, frames: Iterable[Frame], settings: Settings, eyes: dict[str, str]) -> None:
+        slot = f"groups {self._store.key} {settings.matcher}"
+        self._cache.put([Entry(_groups_key(frames, settings), slot, json.dumps(eyes).encode())])
+
     def compare(self, snapshot: SequenceSnapshot) -> Comparison:
         analyses, distances = self._matrix(snapshot)
         settings, outside = snapshot.settings, snapshot.outside
         candidates = [_candidate(own, found, outside) for own, found in zip(snapshot.frames, analyses, strict=True)]
         ranked_by = outside.distances_among([own.frame.image for own in snapshot.frames], failed_as_worst=True)
-        verdicts = judge(candidates, distances, settings.strategy, settings.group_size, ranked_by)
+        verdicts = judge(
+            candidates, distances, snapshot.matcher.thresholds, settings.strategy, settings.group_size, ranked_by
+        )
         if all(map(_is_lasting, analyses)):
             slot = f"verdicts {self._store.key} {snapshot.sequence.name}"
             self._cache.put([Entry(snapshot.key, slot, json.dumps([own.to_row() for own in verdicts]).encode())])
@@ -137,17 +157,17 @@ class Results:
 
     def _matrix(self, snapshot: SequenceSnapshot) -> tuple[list[Analysis], Floats]:
         """After an edit, only that frame's row and column are computed again."""
-        method, name = snapshot.method, snapshot.sequence.name
-        sources: list[object] = [(own.picture, own.annotation, method.name) for own in snapshot.frames]
+        method, matcher, name = snapshot.method, snapshot.matcher, snapshot.sequence.name
+        sources: list[object] = [(own.picture, own.annotation, method.name, matcher.name) for own in snapshot.frames]
         with self._recent_lock:
             old_sources, analyses, distances = self._recent.pop(name, ([], [], np.empty(0)))
-        if len(old_sources) != len(sources):
-            analyses = [self.analysis(own, method) for own in snapshot.frames]
+        if len(old_sources) != len(sources) or set(old_sources).isdisjoint(sources):
+            analyses = [self.analysis(own, method, matcher) for own in snapshot.frames]
             distances = distance_matrix([found.template for found in analyses])
         elif stale := [i for i, found in enumerate(analyses) if sources[i] != old_sources[i] or not _is_lasting(found)]:
             analyses, distances = list(analyses), distances.copy()
             for index in stale:
-                analyses[index] = self.analysis(snapshot.frames[index], method)
+                analyses[index] = self.analysis(snapshot.frames[index], method, matcher)
             templates = [found.template for found in analyses]
             distances[stale] = distances_between([templates[index] for index in stale], templates)
             distances[:, stale] = distances[stale].T
@@ -181,17 +201,32 @@ def _candidate(snapshot: FrameSnapshot, found: Analysis, outside: Outside) -> Ca
 
 
 def _hashed(text: str) -> str:
-    return hashlib.sha1(text.encode(), usedforsecurity=False).hexdigest()
+    return hashlib.sha1(text.encode(errors="replace"), usedforsecurity=False).hexdigest()
+
+
+def _stamp(matcher: Matcher) -> str:
+    return f"{matcher.name} {matcher.version}"
+
+
+def _groups_key(frames: Iterable[Frame], settings: Settings) -> str:
+    """People's edits and moves are no part of it, so groups stay as they are while someone works on them."""
+    parts = [f"groups {grouping.VERSION} {settings.matcher} {settings.pattern} {json.dumps(settings.manifest)}"]
+    parts += [f"{frame.image} {frame.stamp}" for frame in frames]
+    return _hashed("\n".join(parts))
 
 
 def _proposal_key(job: Job) -> str:
-    return _hashed(f"proposal {pictures.VERSION} {proposing.VERSION} {job.picture} {job.method.name}")
+    return _hashed(
+        f"proposal {pictures.VERSION} {proposing.VERSION} {analysis.VERSION} {job.picture} {job.method.name}"
+    )
 
 
 def _later_keys(job: Job, annotation: Annotation) -> tuple[str, str]:
     """Of the measures and of the template. Neither depends on who made the annotation."""
     source = f"{pictures.VERSION} {job.picture} {annotation.shape_id}"
-    return _hashed(f"measures {quality.VERSION} {source}"), _hashed(f"template {TEMPLATE_VERSION} {source}")
+    return _hashed(f"measures {quality.VERSION} {source}"), _hashed(
+        f"template {analysis.VERSION} {_stamp(job.matcher)} {source}"
+    )
 
 
 def _entries(job: Job, found: Analysis) -> list[Entry]:
@@ -203,18 +238,20 @@ def _entries(job: Job, found: Analysis) -> list[Entry]:
         owner = job.picture if is_proposed else f"{job.picture} {job.frame.image}"
         measures_key, template_key = _later_keys(job, found.annotation)
         entries.append(Entry(measures_key, f"measures {owner}", json.dumps(astuple(found.measures)).encode()))
-        entries.append(Entry(template_key, f"template {owner}", found.template.to_bytes() if found.template else b""))
+        template = found.sketch + found.template.to_bytes() if found.template else b""
+        entries.append(Entry(template_key, f"template {job.matcher.name} {owner}", template))
     return entries
 
 
 def _proposal_bytes(found: Analysis) -> bytes:
     proposal = found.proposal
     numbers = json.dumps([found.pixel_hash, proposal.expected_error, [problem.name for problem in proposal.problems]])
-    return f"{numbers}\n{proposal.annotation.to_json()}\n".encode() + proposal.annotation.painted.data
+    return f"{numbers}\n{proposal.annotation.to_json()}\n".encode() + found.miniature + proposal.annotation.painted.data
 
 
-def _proposal_of(stored: bytes) -> tuple[Proposal, str]:
-    numbers, description, painted = stored.split(b"\n", 2)
+def _proposal_of(stored: bytes) -> tuple[Proposal, str, bytes]:
+    numbers, description, rest = stored.split(b"\n", 2)
+    miniature, painted = rest[:MINIATURE_BYTES], rest[MINIATURE_BYTES:]
     pixel_hash, expected_error, problems = json.loads(numbers)
     annotation = Annotation.from_json(description.decode(), painted)
-    return Proposal(annotation, expected_error, tuple(Problem[name] for name in problems)), pixel_hash
+    return Proposal(annotation, expected_error, tuple(Problem[name] for name in problems)), pixel_hash, miniature

@@ -8,20 +8,23 @@ from typing import Any
 from iris_core.choice.selection import DEFAULT_STRATEGY, check_strategy
 from iris_core.errors import UserError
 from iris_core.methods.clustering.method import Clustering
+from iris_core.methods.matching.matchers import DEFAULT_MATCHER, matcher_named
 from iris_core.methods.segmentation.habits import Habits
 from iris_core.methods.segmentation.proposal import Method
 
 NETWORKS_FOLDER = "networks"
 # These speak of one folder's files, so each collection that shares a project has its own.
-OF_THE_FOLDER = frozenset(["pattern", "manifest", "distances_file", "quality_file", "place"])
+OF_THE_FOLDER = frozenset(["pattern", "manifest", "by_iris", "distances_file", "quality_file", "place"])
 
 
 @dataclass(frozen=True)
 class Settings:
     strategy: str = DEFAULT_STRATEGY
+    matcher: str = DEFAULT_MATCHER
     group_size: int = 0  # 0: one choice for each sequence
     pattern: str = ""
     manifest: dict[str, str] = field(default_factory=dict)  # image name to eye
+    by_iris: bool = True  # group by iris where names say nothing, or the irises contradict them
     clustering: dict[str, object] | None = None  # the clustering method's options, when it proposes
     habits: str = ""  # the classifier learnt from corrections, as JSON
     networks: str = ""  # the file of tuned weights, in the project's `NETWORKS_FOLDER`
@@ -34,6 +37,7 @@ class Settings:
 
     def check(self) -> None:
         check_strategy(self.strategy)
+        matcher_named(self.matcher)
         if self.group_size < 0:
             raise UserError("The group size cannot be negative.")
 

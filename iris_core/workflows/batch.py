@@ -11,6 +11,7 @@ from iris_core.methods.matching.distance import distance_matrix
 from iris_core.pool import in_batches, in_parallel, worker_count
 from iris_core.progress import Progress, reporting, silently
 from iris_core.project.collection import Collection
+from iris_core.workflows.grouping import eyes_by_iris
 
 MAX_MATRIX = 15_000  # images in one distance matrix: 0.9 GB
 
@@ -23,10 +24,26 @@ def analyse_all(
     focus: Callable[[], int] = lambda: 0,
     judged: Callable[[Sequence, list[Verdict]], None] = lambda sequence, verdicts: None,
 ) -> None:
-    """Fill the cache. A stopped run goes on where it was.
+    """Fill the cache, and group by iris where that is needed. A stopped run goes on where it was.
 
     Work starts from sequence number `focus()`, which may change meanwhile. `judged` hears of each finished sequence.
     """
+    _judge_all(collection, workers, progress, focus, judged)
+    eyes = eyes_by_iris(collection, workers=workers, progress=progress)
+    differs = collection.settings.by_iris and eyes != collection.eyes_by_iris
+    collection.has_groups_waiting = differs and collection.keeps_groups
+    if differs and not collection.keeps_groups:
+        collection.group_by_iris(eyes)
+        _judge_all(collection, workers, progress, focus, judged)
+
+
+def _judge_all(
+    collection: Collection,
+    workers: int | None,
+    progress: Progress,
+    focus: Callable[[], int],
+    judged: Callable[[Sequence, list[Verdict]], None],
+) -> None:
     sequences = collection.sequences
     waiting: dict[int, Sequence] = {}
     for number, sequence in enumerate(sequences):
@@ -58,7 +75,7 @@ def analyse_all(
             if (frame := next(queues[number], None)) is None:
                 del queues[number]
                 continue
-            job = collection.results.job(collection.snapshot(frame), collection.method)
+            job = collection.results.job(collection.snapshot(frame), collection.method, collection.matcher)
             if job.result_in_hand():
                 finish(number)
             else:

@@ -5,11 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from iris_core.choice.screening import SAME_EYE
 from iris_core.dataset.frames import Frame, Sequence
 from iris_core.errors import UserError
 from iris_core.methods.matching.distance import alignment
-from iris_core.methods.matching.encoding import ANGLES
+from iris_core.methods.matching.matcher import ANGLES
 from iris_core.model.annotation import Raster
 from iris_core.model.labels import ANY_OCCLUDER
 from iris_core.progress import Progress, reporting, silently
@@ -37,7 +36,8 @@ def copy_corrections(
         distance, shift = alignment(corrected.template, target.template)
         rows, columns = np.nonzero(annotation.ring_mask())
         angles, depths = annotation.ring.to_polar(columns.astype(np.float32), rows.astype(np.float32))
-        turn = shift * 2 * math.pi / ANGLES if distance < SAME_EYE else 0  # a poor match says nothing about rotation
+        is_match = distance < collection.matcher.thresholds.same_eye  # a poor match says nothing about rotation
+        turn = shift * 2 * math.pi / ANGLES if is_match else 0
         x, y = np.rint(ring.to_image(angles - turn, depths)).astype(int)
         there = y.clip(0, after.shape[0] - 1), x.clip(0, after.shape[1] - 1)
         flags = annotation.flags()

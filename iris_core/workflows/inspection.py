@@ -12,7 +12,7 @@ from iris_core.dataset.pictures import read_picture
 from iris_core.display.overlay import MISSED_COLOUR, palette, thumbnail
 from iris_core.errors import UserError
 from iris_core.methods.matching.distance import alignment
-from iris_core.methods.matching.encoding import ANGLES
+from iris_core.methods.matching.matcher import ANGLES
 from iris_core.model.geometry import STRIP_SIZE, unwrap, unwrap_flags
 from iris_core.model.labels import Label
 from iris_core.project.collection import Collection

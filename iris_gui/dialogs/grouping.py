@@ -6,8 +6,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
 from iris_core.dataset.frames import Frame
-from iris_core.dataset.layouts import group_frames
+from iris_core.dataset.layouts import check_pattern, group_frames
 from iris_core.formats.manifest import read_manifest
+from iris_core.wording import counted
 from iris_core.workflows import review
 from iris_gui.dialogs.form import Form
 from iris_gui.state.session import Session
@@ -29,44 +30,50 @@ class GroupingDialog(Form):
         self.manifest = QLineEdit(placeholderText="A CSV with image and eye, or image, subject and side")
         self._keeps = QCheckBox(f"Keep the present manifest, of {len(settings.manifest):,} images")
         self._keeps.setChecked(True)
+        self.by_iris = QCheckBox("Group by iris where names say nothing, or the irises contradict them")
+        self.by_iris.setChecked(settings.by_iris)
         self.table, self.summary = Table(), label(wrap=True)
         self.fields.addRow("File-name pattern", self.pattern)
         self.fields.addRow("", label("Fields: {subject}, {side}, {eye}, {index}; * is any text.", muted=True))
         self.fields.addRow("Manifest", path_row(self.manifest, "Manifest", "Tables (*.csv *.tsv *.txt)"))
         if settings.manifest:
             self.fields.addRow("", self._keeps)
+        self.fields.addRow("", self.by_iris)
         self.fields.addRow(self.summary)
         self.fields.addRow(self.table)
         self._worker.failed.connect(self.summary.setText)
-        for signal in (self.pattern.textChanged, self.manifest.textChanged, self._keeps.toggled):
+        for signal in (self.pattern.textChanged, self.manifest.textChanged, self._keeps.toggled, self.by_iris.toggled):
             signal.connect(self._preview)
         self._preview()
 
     def _eyes(self, manifest: str, keeps: bool) -> dict[str, str]:
         collection = self._session.collection
-        return (
-            read_manifest(Path(manifest), collection.frames)
-            if manifest
-            else collection.settings.manifest
-            if keeps
-            else {}
-        )
+        if manifest:
+            return read_manifest(Path(manifest), collection.frames)
+        return collection.settings.manifest if keeps else {}
 
     def _preview(self) -> None:
-        frames, pattern = list(self._session.collection.frames.values()), self.pattern.text().strip()
+        collection, pattern = self._session.collection, self.pattern.text().strip()
         eyes = partial(self._eyes, self.manifest.text().strip(), self._keeps.isChecked())
-        self._worker.request(
-            lambda: [(own.name, len(own.frames), own.frames[0].image) for own in group_frames(frames, eyes(), pattern)],
-            self._show,
-        )
+        by_iris = collection.eyes_by_iris if self.by_iris.isChecked() else {}
+
+        def rows() -> list[tuple[str, int, str]]:
+            frames = list(collection.frames.values())
+            check_pattern(frames, pattern)
+            sequences = group_frames(frames, eyes() | collection.moves(), pattern, by_iris)
+            return [(own.name, len(own.frames), own.frames[0].image) for own in sequences]
+
+        self._worker.request(rows, self._show)
 
     def _show(self, rows: list[tuple[str, int, str]]) -> None:
-        self.summary.setText(f"{len(rows):,} sequences")
+        self.summary.setText(counted(len(rows), "sequence"))
         self.table.fill(("Sequence", "Frames", "First image"), rows[:_PREVIEWED])
 
     def _apply(self) -> None:
+        session, pattern, by_iris = self._session, self.pattern.text().strip(), self.by_iris.isChecked()
         eyes = self._eyes(self.manifest.text().strip(), self._keeps.isChecked())
-        self._session.configure(pattern=self.pattern.text().strip(), manifest=eyes)
+        session.collection.keeps_groups = False
+        session.configure(pattern=pattern, manifest=eyes, by_iris=by_iris)
 
 
 class MoveDialog(Form):
@@ -82,7 +89,7 @@ class MoveDialog(Form):
         self.eye = QComboBox(editable=True)
         self.eye.addItems(list(dict.fromkeys(sequence.eye for sequence in session.overview.sequences)))
         self.eye.setEditText(suggestion)
-        self.fields.addRow(label(f"Move {len(frames):,} frames to this sequence. A new name makes a new one."))
+        self.fields.addRow(label(f"Move {counted(len(frames), 'frame')} to this sequence. A new name makes a new one."))
         self.fields.addRow(self.eye)
 
     def _move(self, session: Session, title: str, frames: list[Frame]) -> None:

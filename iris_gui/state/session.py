@@ -20,6 +20,7 @@ from iris_core.project.collection import Collection
 from iris_core.project.results import Comparison
 from iris_core.project.state import Changes
 from iris_core.workflows import review
+from iris_core.workflows.grouping import grouping_notice
 from iris_core.workflows.overview import Overview
 from iris_gui.state.judging import Judging
 from iris_gui.state.steps import Step
@@ -57,6 +58,7 @@ class Session(QObject):
         self.blind = bool(self.collection.recall("blind"))
         self.shown: Shown | None = None  # None while loading, and for an unreadable file
         self.unreadable = ""
+        self._grouping_told = (False, False)
         self._place_at(self.collection.recall("place", ""))
         self.judging = Judging(overview, self.sequence, self)
         self.analysis, self.task = self.judging.analysis, Task(self)
@@ -71,6 +73,7 @@ class Session(QObject):
         self._loader.failed.connect(self.notice)
         self.task.failed.connect(self.failed)
         self.task.ended.connect(self._resume)
+        self.analysis.ended.connect(self._follow_groups)
 
     def _place_at(self, image: str) -> None:
         """At the first frame if there is no such image."""
@@ -197,6 +200,7 @@ class Session(QObject):
         """One step of the undo history. `shown` spares loading again what is already in hand."""
         self.require_editable()
         if changes:
+            self.collection.keeps_groups = True
             image = self.frame.image if self.frame.image in changes else next(iter(changes))
             self.history.push(Step(title, self._apply(changes, shown), image, self._turn, merges=merges))
 
@@ -241,6 +245,18 @@ class Session(QObject):
             self.start_over()
         else:
             self.judging.analyse()
+
+    def _follow_groups(self) -> None:
+        """Analysis may have grouped the frames by iris, or found that it could. Each is said once."""
+        if self.collection.sequences is not self.overview.sequences and not self.task.is_busy:
+            self.start_over()
+        if self.collection.has_groups_waiting:
+            notice = "The irises suggest other sequences. File → Group by iris takes them, as does the next opening."
+        else:
+            notice = grouping_notice(self.collection) if self.collection.eyes_by_iris else ""
+        if notice and self._grouping_told != (self.collection.has_groups_waiting, bool(self.collection.eyes_by_iris)):
+            self._grouping_told = self.collection.has_groups_waiting, bool(self.collection.eyes_by_iris)
+            self.notice.emit(notice)
 
     def look_again(self) -> None:
         """Notice if this sequence's files, or the researcher's own tables, have changed on disk."""

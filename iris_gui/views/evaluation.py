@@ -16,6 +16,7 @@ from iris_core.formats.masks import POLARITIES
 from iris_gui.dialogs.export import Occluders
 from iris_gui.state.session import Session
 from iris_gui.views.plots import Plot, log_labels
+from iris_gui.widgets import theme
 from iris_gui.widgets.basic import (
     Table,
     as_pixmap,
@@ -71,7 +72,10 @@ class EvaluationPage(QWidget):
         invitation = label("Run repeats both papers' experiments on this collection.", muted=True)
         invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.tabs.addTab(invitation, "Results")
-        self.setLayout(row(options, self.tabs))
+        self.warning = label(wrap=True, bold=True)
+        self.warning.setStyleSheet(f"color: {theme.WARNING}; padding: 8px")
+        self.warning.hide()
+        self.setLayout(row(options, column(self.warning, self.tabs)))
 
     def _run(self) -> None:
         options = Evaluation(
@@ -111,6 +115,8 @@ class EvaluationPage(QWidget):
     def _show(self, results: report.Report) -> None:
         self.report = results
         self._save.setEnabled(True)
+        self.warning.setText("\n".join(results.warnings))
+        self.warning.setVisible(bool(results.warnings))
         while page := self.tabs.widget(0):
             self.tabs.removeTab(0)
             page.deleteLater()

@@ -1,45 +1,62 @@
-"""Masked Hamming distances, with a search over rotation."""
+"""Distances between templates, by the matcher that made them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 
 import numpy as np
 
-from iris_core.arrays import Floats, Ints
-from iris_core.methods.matching.encoding import ANGLES, WORDS, Template
+from iris_core.arrays import Bools, Floats, Ints
+from iris_core.errors import UserError
+from iris_core.methods.matching.matcher import Matcher, Template
 from iris_core.progress import Progress, silently
 
-_BLOCK = 64
-MAX_SHIFT = 16  # angles each way: 45°
-# Each further shift is one more chance for two different eyes to agree, so an unlikely one must earn its place.
-SHIFT_COSTS = 0.003 * np.clip(np.abs(np.arange(-MAX_SHIFT, MAX_SHIFT + 1)) - 2, 0, 8)
-MIN_BITS = 1600  # fewer common bits agree by chance, so the shortfall counts as coin tosses
+_BLOCK = 64  # rows of a matrix that one thread computes at a time
 
 
-def _stack(templates: Sequence[Template | None]) -> Ints:
-    """One array, (n, 2, words), with an empty mask for a missing template."""
-    packed = np.zeros((len(templates), 2, WORDS), np.uint64)
-    for row, template in zip(packed, templates, strict=True):
-        if template:
-            row[:] = template.code, template.mask
-    return packed
+@dataclass(frozen=True)
+class Gallery:
+    """Templates in one array, which is how a matcher compares them."""
+
+    matcher: Matcher | None  # None if every template is missing
+    data: Ints  # zeros for a missing template
+    missing: Bools
+
+    @staticmethod
+    def of(templates: Sequence[Template | None]) -> "Gallery":
+        present = [template for template in templates if template]
+        missing = np.array([template is None for template in templates], bool)
+        if not present:
+            return Gallery(None, np.zeros(len(templates)), missing)
+        _check_comparable([template.matcher for template in present])
+        blank = np.zeros_like(present[0].data)
+        return Gallery(present[0].matcher, np.stack([own.data if own else blank for own in templates]), missing)
+
+    def __len__(self) -> int:
+        return len(self.missing)
+
+    def __getitem__(self, part: slice | Ints) -> "Gallery":
+        return Gallery(self.matcher, self.data[part], self.missing[part])
+
+    def distances_to(self, other: "Gallery", *, upper_only: bool = False) -> Floats:
+        """(len(self), len(other)), with NaN where either template is missing."""
+        if self.matcher is None or other.matcher is None:
+            return np.full((len(self), len(other)), np.nan, np.float32)
+        _check_comparable([self.matcher, other.matcher])
+        distances = self.matcher.compare(self.data, other.data, upper_only=upper_only)[0]
+        distances[self.missing] = distances[:, other.missing] = np.nan
+        return distances
 
 
-def _compare(probes: Ints, gallery: Ints, *, upper_only: bool = False) -> tuple[Floats, Ints]:
-    """Distances, and the shifts that gave them. `upper_only` skips gallery entries up to each probe's own index."""
-    from iris_core.methods.matching.kernel import compare_all  # Numba takes a second to load
-
-    distances = np.zeros((len(probes), len(gallery)), np.float32)
-    shifts = np.zeros(distances.shape, np.int8)
-    compare_all(probes, gallery, WORDS // ANGLES, SHIFT_COSTS, MIN_BITS, upper_only, distances, shifts)
-    return distances, shifts
+def _check_comparable(matchers: list[Matcher]) -> None:
+    names = sorted({matcher.name for matcher in matchers})
+    if len(names) > 1:
+        raise UserError(f"Templates of different matchers cannot be compared: {' and '.join(names)}.")
 
 
 def distances_between(probes: Sequence[Template | None], gallery: Sequence[Template | None]) -> Floats:
-    """NaN where either template is missing."""
-    distances = _compare(_stack(probes), _stack(gallery))[0]
-    distances[_missing(probes)] = distances[:, _missing(gallery)] = np.nan
-    return distances
+    """(probes, gallery), with NaN where either template is missing."""
+    return Gallery.of(probes).distances_to(Gallery.of(gallery))
 
 
 def distance_matrix(
@@ -52,42 +69,49 @@ def distance_matrix(
 
     `stored_as` converts each block of rows, so that a large matrix never has to exist as floats.
     """
-    count = len(templates)
-    packed, missing = _stack(templates), _missing(templates)
-    matrix = np.empty((count, count), stored_as(np.zeros(0, np.float32)).dtype)
-
-    def fill(start: int) -> int:
-        rows = slice(start, start + _BLOCK)
-        block = np.zeros((len(packed[rows]), count - start), np.float32)
-        if count > 1:
-            block = _compare(packed[rows], packed[start:], upper_only=True)[0]
-        block[:, : len(block)] += block[:, : len(block)].T
-        block[missing[rows]] = block[:, missing[start:]] = np.nan
-        np.fill_diagonal(block, 0)
-        matrix[rows, start:] = stored = stored_as(block)
+    matrix = np.empty((len(templates), len(templates)), stored_as(np.zeros(0, np.float32)).dtype)
+    for start, block in upper_blocks(Gallery.of(templates), threads, progress):
+        rows = slice(start, start + len(block))
+        square = np.triu(block[:, : len(block)], 1)
+        block[:, : len(block)] = square + square.T
+        stored = stored_as(block)
+        matrix[rows, start:] = stored
         matrix[start:, rows] = stored.T
-        return block.size
-
-    starts = range(0, count, _BLOCK)
-    done, total = 0, sum(min(_BLOCK, count - start) * (count - start) for start in starts)
-    pool = ThreadPoolExecutor(max(threads, 1))
-    try:
-        for pairs in pool.map(fill, starts) if threads > 1 else map(fill, starts):
-            progress("Comparing", done := done + pairs, total)
-    finally:
-        pool.shutdown(cancel_futures=True)
     return matrix
 
 
+def upper_blocks(gallery: Gallery, threads: int = 1, progress: Progress = silently) -> Iterator[tuple[int, Floats]]:
+    """The matrix above its diagonal, a few rows at a time: the first row's number, and the rows from that column on.
+
+    Entries on and below the diagonal are NaN.
+    """
+
+    def block_at(start: int) -> Floats:
+        if len(gallery) - start == 1:  # nothing to compare, so the matcher need not load
+            return np.full((1, 1), np.nan, np.float32)
+        block = gallery[start : start + _BLOCK].distances_to(gallery[start:], upper_only=True)
+        block[np.tril_indices(len(block))] = np.nan
+        return block
+
+    starts = range(0, len(gallery), _BLOCK)
+    done, total = 0, sum(min(_BLOCK, len(gallery) - start) * (len(gallery) - start) for start in starts)
+    with ThreadPoolExecutor(max(threads, 1)) as pool:
+        # A few blocks at a time, so that finished ones never pile up.
+        for first in range(0, len(starts), max(threads, 1)):
+            batch = starts[first : first + max(threads, 1)]
+            for start, block in zip(batch, (pool.map if len(batch) > 1 else map)(block_at, batch), strict=True):
+                done += block.size
+                progress("Comparing", done, total)
+                yield start, block
+
+
 def distance(first: Template, second: Template) -> float:
+    """From 0 for equal templates to about 0.45 for different eyes."""
     return alignment(first, second)[0]
 
 
 def alignment(first: Template, second: Template) -> tuple[float, int]:
-    """The distance, and how many angles anticlockwise `second` is turned from `first`."""
-    distances, shifts = _compare(_stack([first]), _stack([second]))
+    """The distance, and by how many of `ANGLES` steps `second` is turned anticlockwise from `first`."""
+    _check_comparable([first.matcher, second.matcher])
+    distances, shifts = first.matcher.compare(first.data[None], second.data[None])
     return float(distances[0, 0]), int(shifts[0, 0])
-
-
-def _missing(templates: Sequence[Template | None]) -> Ints:
-    return np.array([template is None for template in templates], bool)

@@ -1,0 +1,191 @@
+"""Checks a collection's labels against its irises, and turns each finding into a correction."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import count, pairwise
+from os import PathLike
+from pathlib import Path
+
+from iris_core.choice.audit import Fault, FiledFrame, Kind, find_faults
+from iris_core.choice.copies import is_film
+from iris_core.choice.eyes import Blocks
+from iris_core.choice.screening import STRANGERS
+from iris_core.choice.verdicts import Verdict
+from iris_core.dataset.frames import Frame, Sequence
+from iris_core.errors import UserError
+from iris_core.formats.tables import table_bytes
+from iris_core.methods.analysis import Analysis
+from iris_core.methods.matching.distance import Gallery, distance, upper_blocks
+from iris_core.methods.matching.matcher import Template, Thresholds
+from iris_core.model.problems import Problem
+from iris_core.pool import worker_count
+from iris_core.progress import Progress, reporting, silently
+from iris_core.project.collection import Collection
+from iris_core.project.state import Changes
+from iris_core.workflows import review
+from iris_core.workflows.batch import analyse_all
+
+COLUMNS = ("kind", "image", "other", "distance")
+REMEDIES = {Kind.MISFILED: "Move", Kind.SAME_EYE: "Merge", Kind.TWO_EYES: "Split", Kind.DUPLICATE: "Reject the copy"}
+_DISMISSED = "dismissed findings"
+_HARMLESS = STRANGERS | {Problem.DUPLICATE, Problem.NEAR_DUPLICATE}  # they say nothing against a picture's iris
+_MOST_EXPECTED_ERROR = 0.15
+
+
+@dataclass(frozen=True)
+class AuditFinding:
+    kind: Kind
+    image: str
+    other: str  # empty for a misfiled frame that matches nothing
+    distance: float | None  # between the two, if both have a template
+    side: tuple[str, ...]  # the images that `image` stands for
+    other_side: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Filing:
+    """The frames of some sequences, eye after eye and without the rejected ones, as the audit needs them."""
+
+    frames: list[Frame]
+    filed: list[FiledFrame]
+    templates: list[Template | None]
+
+    @staticmethod
+    def of(collection: Collection, sequences: list[Sequence], progress: Progress) -> "Filing":
+        filing = Filing([], [], [])
+        numbers: dict[str, int] = {}
+        for sequence in reporting(sequences, "Reading", progress):
+            eye = numbers.setdefault(sequence.eye, len(numbers))
+            analyses = [collection.analysis(frame) for frame in sequence.frames]
+            in_film = sequence.frames[0].kind == "video" or _is_film(analyses, collection.matcher.thresholds)
+            for frame, found, verdict in zip(sequence.frames, analyses, collection.verdicts(sequence), strict=True):
+                if collection.review(frame) != "rejected":
+                    is_enrolled, is_sound = found.template is not None, _is_sound(found, verdict)
+                    filing.frames.append(frame)
+                    filing.templates.append(found.template)
+                    filing.filed.append(
+                        FiledFrame(eye, found.pixel_hash, found.miniature, is_enrolled, is_sound, in_film)
+                    )
+        return filing
+
+
+def _is_film(analyses: list[Analysis], limits: Thresholds) -> bool:
+    templates = [found.template for found in analyses if found.template]
+    steps = (distance(first, second) for first, second in pairwise(templates))
+    return is_film([found.miniature for found in analyses if found.template], steps, limits)
+
+
+def _is_sound(found: Analysis, verdict: Verdict) -> bool:
+    is_sure = found.annotation.ring_origin != "model" or found.proposal.expected_error < _MOST_EXPECTED_ERROR
+    return is_sure and all(finding.problem in _HARMLESS for finding in verdict.findings)
+
+
+def audit(collection: Collection, *, workers: int | None = None, progress: Progress = silently) -> list[AuditFinding]:
+    """Misfiled frames, sequences that are one eye or two, and copies. It compares every image with every other.
+
+    Rejected frames take no part, and findings that a person has dismissed are left out.
+    """
+    collection.verify(progress)
+    analyse_all(collection, workers=workers, progress=progress)
+    filing = Filing.of(collection, collection.sequences, progress)
+    return findings_in(collection, filing, upper_blocks(Gallery.of(filing.templates), worker_count(workers), progress))
+
+
+def findings_in(collection: Collection, filing: Filing, blocks: Blocks) -> list[AuditFinding]:
+    """As `audit`, from the distances among `filing`'s frames."""
+
+    def named(fault: Fault) -> AuditFinding:
+        first, second = filing.templates[fault.frame], None if fault.other is None else filing.templates[fault.other]
+        return AuditFinding(
+            fault.kind,
+            filing.frames[fault.frame].image,
+            "" if fault.other is None else filing.frames[fault.other].image,
+            distance(first, second) if first and second else None,
+            tuple(filing.frames[index].image for index in fault.side),
+            tuple(filing.frames[index].image for index in fault.other_side),
+        )
+
+    findings = map(named, find_faults(filing.filed, blocks, collection.matcher.thresholds))
+    dismissed = _dismissals(collection)
+    return [finding for finding in findings if not _is_dismissed(collection, finding, dismissed)]
+
+
+def _dismissals(collection: Collection) -> dict[str, str]:
+    return dict(collection.recall(_DISMISSED, {}))
+
+
+def _dismissal(collection: Collection, kind: Kind, image: str) -> str:
+    return f"{kind} {collection.picture_id(collection.frames[image])}"
+
+
+def _is_dismissed(collection: Collection, finding: AuditFinding, dismissed: dict[str, str]) -> bool:
+    """An edit may change which frames stand for two sides, so any frame of each side will do."""
+    if not dismissed:
+        return False
+    for side, other_side in ((finding.side, finding.other_side), (finding.other_side, finding.side)):
+        others = {collection.picture_id(collection.frames[image]) for image in other_side} or {""}
+        if any(dismissed.get(_dismissal(collection, finding.kind, image)) in others for image in side):
+            return True
+    return False
+
+
+def set_dismissed(collection: Collection, finding: AuditFinding, *, dismissed: bool) -> None:
+    """Remember, by the pictures' content, that the finding is no fault; or forget that again."""
+    collection.store.require_writable()
+    dismissals, key = _dismissals(collection), _dismissal(collection, finding.kind, finding.image)
+    dismissals.pop(key, None)
+    if dismissed:
+        dismissals[key] = collection.picture_id(collection.frames[finding.other]) if finding.other_side else ""
+    collection.store.set(_DISMISSED, dismissals)
+
+
+def remedy(collection: Collection, finding: AuditFinding, progress: Progress = silently) -> Changes:
+    """Move the misfiled frame, merge the two sequences, split the two eyes, or reject the copy."""
+    if finding.kind == Kind.DUPLICATE:
+        return review.reject(collection, collection.frames[finding.image])
+    eyes = {frame.image: sequence.eye for sequence in collection.sequences for frame in sequence.frames}
+    if finding.kind == Kind.TWO_EYES or not finding.other:
+        taken = set(eyes.values())
+        names = (f"{eyes[finding.image]} (eye {number})" for number in count(2))
+        target = next(name for name in names if name not in taken)
+    else:
+        target = eyes[finding.other]
+    images = finding.side
+    if finding.kind == Kind.SAME_EYE:
+        images = tuple(image for image, eye in eyes.items() if eye == eyes[finding.image])
+    readable = [collection.frames[image] for image in images if collection.picture_id(collection.frames[image])]
+    return review.move(collection, readable, target, progress)
+
+
+def check_table_target(path: Path) -> None:
+    """Only an earlier table of findings may be replaced."""
+    if path.suffix.lower() != ".csv":
+        raise UserError(f"{path} must end in .csv.")
+    header = table_bytes(COLUMNS, [])
+    try:
+        if path.exists() and path.stat().st_size:
+            with path.open("rb") as file:
+                if file.read(len(header)) != header:
+                    raise UserError(f"{path} was not written by an audit, so it is left as it is. Choose another name.")
+    except OSError as error:
+        raise UserError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def write_findings(findings: list[AuditFinding], out: str | PathLike[str]) -> None:
+    """As CSV, with one row for each finding."""
+    path = Path(out)
+    check_table_target(path)
+    rows = [
+        (own.kind.value, own.image, own.other, "" if own.distance is None else round(own.distance, 4))
+        for own in findings
+    ]
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(table_bytes(COLUMNS, rows))
+    except OSError as error:
+        raise UserError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def tally(findings: list[AuditFinding]) -> str:
+    """Such as "2 misfiled, 1 duplicate"."""
+    return ", ".join(f"{number:,} {kind}" for kind, number in Counter(own.kind for own in findings).items())

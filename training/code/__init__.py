@@ -1,0 +1,1 @@
+"""The recipe of the learnt iris code."""
