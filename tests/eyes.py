@@ -1,6 +1,7 @@
 """Rendered eyes, and small helpers for the tests."""
 
 import csv
+import os
 from dataclasses import replace
 from functools import cache
 
@@ -31,6 +32,18 @@ def save(path, pixels):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(encode_image(pixels, path.suffix.lower()))
     return path
+
+
+def as_archived(path, pixels):
+    """An archive gives its files one time."""
+    os.utime(save(path, pixels), (1e9, 1e9))
+    return path
+
+
+def swap(first, second):
+    aside = first.rename(first.with_name("aside"))
+    second.rename(first)
+    aside.rename(second)
 
 
 def load(path):

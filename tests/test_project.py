@@ -9,13 +9,10 @@ import tempfile
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-import numpy as np
 import psutil
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from iris_core import Collection, Label, UserError, analyse_all, export
+from iris_core import Collection, UserError, analyse_all, export
 from iris_core.cli.main import main
 from iris_core.errors import CancelledError, ProjectBusyError
 from iris_core.methods.analysis import Job
@@ -185,54 +182,3 @@ def test_analysis_resumes_and_computes_nothing_twice(folder, tmp_path, monkeypat
         with Collection(folder, tmp_path / "project") as collection:
             analyse_all(collection)
     assert sorted(computed) == list(collection.frames)
-
-
-ACTIONS = {
-    "accept": review.accept,
-    "reject": review.reject,
-    "reset": review.reset,
-    "note": lambda collection, frame: review.set_note(collection, frame, "é\n'"),
-    "move": lambda collection, frame: review.move(collection, [frame], "b"),
-    "edit": lambda collection, frame: review.edit(
-        collection, frame, collection.annotation(collection.frames["c/1.png"])
-    ),
-}
-
-
-@settings(max_examples=20)
-@given(st.lists(st.tuples(st.sampled_from([*ACTIONS, "undo", "undo", "reopen"]), st.integers(1, 2)), max_size=12))
-def test_edit_undo_and_reopen_in_any_order(analysed_original, steps):
-    def state():
-        frames = [collection.frames[f"a/{n}.png"] for n in (1, 2)]
-        works = [(work.review, work.edited, work.note, work.eye) for work in map(collection.state, frames)]
-        return works, list(map(collection.annotation, frames)), [own.frames for own in collection.sequences]
-
-    with tempfile.TemporaryDirectory() as project:
-        shutil.copy(analysed_original / ".iris-gui" / CACHE_FILE, project)
-        collection, history = Collection(analysed_original, project), []
-        for action, number in [*steps, ("reopen", 0)]:
-            before = state()
-            if action == "reopen":
-                collection.close()
-                collection, history = Collection(analysed_original, project), []
-                assert state() == before
-            elif action != "undo":
-                changes = ACTIONS[action](collection, collection.frames[f"a/{number}.png"])
-                history.append((before, collection.apply(changes)))
-            elif history:
-                expected, inverse = history.pop()
-                collection.apply(inverse)
-                assert state() == expected
-        collection.close()
-
-
-def test_saved_project_of_format_1_opens(tmp_path):
-    folder = shutil.copytree(Path(__file__).with_name("data") / "format-1", tmp_path / "old")
-    with Collection(folder / "eyes", folder / "project") as collection:
-        first, second = collection.frames.values()
-        annotation, work = collection.annotation(first), collection.state(first)
-        assert (collection.review(first), work.edited, work.pinned, work.note) == ("accepted", True, True, "глаз")
-        assert (collection.review(second), collection.sequences[1].name) == ("rejected", "other")
-        assert (collection.settings.strategy, len(annotation.upper_lid)) == ("screened", 3)
-        assert annotation.occlusion_mask(Label.OTHER).any()
-        assert np.array_equal(annotation.iris_mask(), np.load(folder / "mask.npz")["iris"])

@@ -1,6 +1,6 @@
 """Works out what became of the files that a project last saw."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
 from iris_core.dataset.content import identity_in, length_in, same_content
@@ -39,9 +39,11 @@ def find_again(
         for name in arrivals
         if not _is_there(contents, name, earlier.get(name, _UNSEEN))
     }
+    others = _OtherFiles(earlier, contents)
     for digest, names in lost.items():
         for name in list(names):
-            renamed = by_identity.get(identity_in(earlier.get(name, _UNSEEN).stamp))
+            identity = identity_in(earlier.get(name, _UNSEEN).stamp)
+            renamed = by_identity.get(identity) if others.by_identity.get(identity) == name else None
             if renamed and renamed not in taken and same_content(digest, contents.digest(renamed)):
                 found[name, digest] = renamed
                 taken.add(renamed)
@@ -52,7 +54,6 @@ def find_again(
     for name in reporting(unread, "Looking for marked files", progress):
         digest = contents.digest(name)
         holders[digest if digest in lost else digest.rpartition("-")[0]].append(name)
-    others = _OtherFiles(earlier, contents)
     for digest, names in lost.items():
         pairs = _paired(names, holders.get(digest, []), digest, others)
         found |= {(name, digest): present for name, present in pairs.items()}
@@ -75,7 +76,9 @@ class _OtherFiles:
 
     def __init__(self, earlier: Mapping[str, SeenFile], contents: Contents) -> None:
         self.earlier, self.contents = earlier, contents
-        self.by_identity = {identity_in(seen.stamp): name for name, seen in earlier.items() if seen.stamp}
+        identities = {name: identity_in(seen.stamp) for name, seen in earlier.items() if seen.stamp}
+        uses = Counter(identities.values())  # links to one file share theirs
+        self.by_identity = {identity: name for name, identity in identities.items() if uses[identity] == 1}
         self.vanished: dict[str, list[str]] = defaultdict(list)  # by the last part of the name
         for name in earlier.keys() - contents.files.keys():
             self.vanished[name.rpartition("/")[2]].append(name)
