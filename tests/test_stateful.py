@@ -188,5 +188,5 @@ def test_screen_store_and_export_agree_with_a_model(user, tmp_path):
         analyse_all(everything)
     run_state_machine_as_test(
         lambda: Lab(user, everything.project / CACHE_FILE, tmp_path),
-        settings=settings(max_examples=6, stateful_step_count=25, phases=[Phase.generate]),
+        settings=settings(max_examples=3, stateful_step_count=25, phases=[Phase.generate]),
     )

@@ -1,7 +1,8 @@
 """Works out what became of the files that a project last saw."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
+from pathlib import PurePosixPath
 
 from iris_core.dataset.content import identity_in, length_in, same_content
 from iris_core.progress import Progress, reporting
@@ -131,12 +132,20 @@ def renames(earlier: Mapping[str, SeenFile], contents: Contents, progress: Progr
     read = [(name, earlier[name].digest) for name in vanished if earlier[name].digest]
     moves |= {name: present for (name, _), present in find_again(read, earlier, contents, progress).items()}
     unread = [name for name in vanished if not earlier[name].digest]
-    moves |= _by_endings(unread, contents.files.keys() - earlier.keys() - set(moves.values()))
+    unclaimed = contents.files.keys() - earlier.keys() - set(moves.values())
+    moves |= _by_endings(unread, unclaimed) | _with_their_folders(unread, unclaimed, moves)
     return {old: new for old, new in moves.items() if old != new}
 
 
 def _is_there(contents: Contents, name: str, seen: SeenFile) -> bool:
     return name in contents.files and identity_in(contents.files[name].stamp) == identity_in(seen.stamp)
+
+
+def _with_their_folders(vanished: Iterable[str], new: Container[str], moves: Mapping[str, str]) -> dict[str, str]:
+    folders = {PurePosixPath(old).parent: PurePosixPath(present).parent for old, present in moves.items()}
+    paths = [path for path in map(PurePosixPath, vanished) if path.parent in folders]
+    guesses = {str(path): str(folders[path.parent] / path.name) for path in paths}
+    return {old: present for old, present in guesses.items() if present in new}
 
 
 def _by_endings(vanished: Iterable[str], new: Iterable[str]) -> dict[str, str]:
