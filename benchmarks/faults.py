@@ -18,7 +18,8 @@ from iris_core.model.problems import Problem
 from training.examples import Example, stack_planes, with_lowered_lid
 
 GOOD_FRAMES = 6
-NO_IRIS = "no iris"
+NO_IRIS = (Problem.NO_IRIS, Problem.ALL_MASKED)
+COPIES = (Problem.DUPLICATE, Problem.NEAR_DUPLICATE)
 
 
 def noisy(grey: Bytes, rng: np.random.Generator) -> Bytes:
@@ -27,8 +28,8 @@ def noisy(grey: Bytes, rng: np.random.Generator) -> Bytes:
 
 def faults(
     grey: Bytes, found: Analysis, strangers: list[Bytes], rng: np.random.Generator
-) -> Iterator[tuple[str, list[Bytes], tuple[str, ...]]]:
-    """Each fault's name, its frames, and the words of which a right problem holds one."""
+) -> Iterator[tuple[str, list[Bytes], tuple[Problem, ...]]]:
+    """Each fault's name, its frames, and the problems that name it rightly."""
     ring = found.annotation.ring
     blurred = cv2.GaussianBlur(grey, (0, 0), rng.uniform(0.03, 0.07) * ring.limbus.r)
     yield "blur", [noisy(blurred, rng)], (Problem.BLURRED, NO_IRIS)
@@ -40,9 +41,9 @@ def faults(
     for name, closure in (("half-closed lid", rng.uniform(0.45, 0.6)), ("closed eye", 1.03)):
         if lowered := with_lowered_lid(example, closure):
             yield name, [lowered.grey], (Problem.BLINK, NO_IRIS)
-    yield "no eye", [cv2.resize(grey[: len(grey) // 8, : len(grey) // 6], grey.shape[::-1])], (NO_IRIS,)
-    yield "duplicate", [grey], ("duplicate",)
-    yield "saved again", [cv2.imdecode(cv2.imencode(".jpg", grey)[1], cv2.IMREAD_GRAYSCALE)], ("duplicate",)
+    yield "no eye", [cv2.resize(grey[: len(grey) // 8, : len(grey) // 6], grey.shape[::-1])], NO_IRIS
+    yield "duplicate", [grey], COPIES
+    yield "saved again", [cv2.imdecode(cv2.imencode(".jpg", grey)[1], cv2.IMREAD_GRAYSCALE)], COPIES
     yield "another eye", strangers[:1], (Problem.ANOTHER_EYE,)
     yield "two eyes", strangers[:3], (Problem.ANOTHER_EYE,)
 
@@ -72,7 +73,7 @@ def main() -> None:
             good = [analyse(grey) for grey in greys]
             source = next(index for index in rng.permutation(len(own)) if good[index].template)
             strangers = [photo.grey() for photo in eyes[number - 3]]
-            for name, frames, words in faults(greys[source], good[source], strangers, rng):
+            for name, frames, right in faults(greys[source], good[source], strangers, rng):
                 analyses = good + [analyse(frame) for frame in frames]
                 planted, bare = (
                     verdicts_on(analyses, rule)[len(good) :] for rule in (DEFAULT_STRATEGY, "min-distance")
@@ -80,7 +81,7 @@ def main() -> None:
                 tallies[name].update(
                     sequences=1,
                     frames=len(frames),
-                    named=sum(any(word in verdict.problem for word in words) for verdict in planted),
+                    named=sum(any(own.problem in right for own in verdict.findings) for verdict in planted),
                     flagged=sum(bool(verdict.problem) for verdict in planted),
                     wins=any(verdict.chosen for verdict in planted),
                     bare_wins=any(verdict.chosen for verdict in bare),

@@ -147,7 +147,7 @@ def _strays(
     if len(guest) > 1:
         return [Fault(Kind.TWO_EYES, sound_guest[0], sound_main[0], guest, main)]
     if len(main) > 1:
-        return [Fault(Kind.MISFILED, guest[0], best_matches.get(guest[0]), guest)]
+        return [Fault(Kind.MISFILED, guest[0], best_matches.get(guest[0]), guest, tuple(sound_main))]
     return [Fault(Kind.TWO_EYES, guest[0], main[0], guest, main)]
 
 

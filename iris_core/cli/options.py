@@ -5,7 +5,6 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
-from iris_core.dataset.layouts import check_pattern
 from iris_core.errors import UserError
 from iris_core.formats.manifest import read_manifest
 from iris_core.methods.clustering.features import FEATURES
@@ -84,7 +83,6 @@ def settings_of(options: argparse.Namespace, collection: Collection) -> dict[str
         name: flags[name] for name in ("strategy", "matcher", "pattern", "by_iris") if name in flags
     }
     settings |= {name: str(flags[name].absolute()) for name in ("distances_file", "quality_file") if name in flags}
-    check_pattern(list(collection.frames.values()), flags.get("pattern", ""))
     if "manifest" in flags:
         settings["manifest"] = read_manifest(options.manifest, collection.frames)
     clustering = {field.name: flags[field.name] for field in fields(Clustering) if field.name in flags}

@@ -172,8 +172,6 @@ class Collection:
         if "pattern" in changes:
             check_pattern(list(self.frames.values()), settings.pattern)
         method = method_of(settings, self.project)
-        if settings.pattern != self.settings.pattern:  # a stored one that no longer matches is no error
-            check_pattern(list(self.frames.values()), settings.pattern)
         sequences = self._grouped(settings) if changes.keys() & {"pattern", "manifest", "by_iris"} else self.sequences
         if changes.keys() & {"distances_file", "quality_file"}:
             self._outside.read(settings, self.frames)

@@ -1,8 +1,9 @@
 """Checks a collection's labels against its irises, and turns each finding into a correction."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import count, pairwise
+from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 
@@ -21,12 +22,9 @@ from iris_core.model.problems import Problem
 from iris_core.pool import worker_count
 from iris_core.progress import Progress, reporting, silently
 from iris_core.project.collection import Collection
-from iris_core.project.state import Changes
-from iris_core.workflows import review
 from iris_core.workflows.batch import analyse_all
 
 COLUMNS = ("kind", "image", "other", "distance")
-REMEDIES = {Kind.MISFILED: "Move", Kind.SAME_EYE: "Merge", Kind.TWO_EYES: "Split", Kind.DUPLICATE: "Reject the copy"}
 _DISMISSED = "dismissed findings"
 _HARMLESS = STRANGERS | {Problem.DUPLICATE, Problem.NEAR_DUPLICATE}  # they say nothing against a picture's iris
 _MOST_EXPECTED_ERROR = 0.15
@@ -39,7 +37,12 @@ class AuditFinding:
     other: str  # empty for a misfiled frame that matches nothing
     distance: float | None  # between the two, if both have a template
     side: tuple[str, ...]  # the images that `image` stands for
-    other_side: tuple[str, ...]
+    other_side: tuple[str, ...]  # those that `other` stands for; without one, the eye that `image` is filed with
+
+    @property
+    def counterpart(self) -> str:
+        """The image to look at beside `image`."""
+        return self.other or self.other_side[0]
 
 
 @dataclass(frozen=True)
@@ -106,55 +109,32 @@ def findings_in(collection: Collection, filing: Filing, blocks: Blocks) -> list[
         )
 
     findings = map(named, find_faults(filing.filed, blocks, collection.matcher.thresholds))
-    dismissed = _dismissals(collection)
-    return [finding for finding in findings if not _is_dismissed(collection, finding, dismissed)]
+    return [finding for finding in findings if not is_dismissed(collection, finding)]
 
 
-def _dismissals(collection: Collection) -> dict[str, str]:
-    return dict(collection.recall(_DISMISSED, {}))
-
-
-def _dismissal(collection: Collection, kind: Kind, image: str) -> str:
-    return f"{kind} {collection.picture_id(collection.frames[image])}"
-
-
-def _is_dismissed(collection: Collection, finding: AuditFinding, dismissed: dict[str, str]) -> bool:
+def is_dismissed(collection: Collection, finding: AuditFinding) -> bool:
     """An edit may change which frames stand for two sides, so any frame of each side will do."""
-    if not dismissed:
+    dismissals = collection.recall(_DISMISSED, {}).get(finding.kind)
+    if not dismissals:
         return False
-    for side, other_side in ((finding.side, finding.other_side), (finding.other_side, finding.side)):
-        others = {collection.picture_id(collection.frames[image]) for image in other_side} or {""}
-        if any(dismissed.get(_dismissal(collection, finding.kind, image)) in others for image in side):
-            return True
-    return False
+    pictures, others = (set(_pictures(collection, side)) for side in (finding.side, finding.other_side))
+    if finding.kind in (Kind.MISFILED, Kind.DUPLICATE):
+        return any(first in pictures for first, _ in dismissals)
+    return any(pictures.intersection(pair) and others.intersection(pair) for pair in dismissals)
+
+
+def _pictures(collection: Collection, images: Iterable[str]) -> list[str]:
+    return [collection.picture_id(collection.frames[image]) for image in images if image in collection.frames]
 
 
 def set_dismissed(collection: Collection, finding: AuditFinding, *, dismissed: bool) -> None:
     """Remember, by the pictures' content, that the finding is no fault; or forget that again."""
     collection.store.require_writable()
-    dismissals, key = _dismissals(collection), _dismissal(collection, finding.kind, finding.image)
-    dismissals.pop(key, None)
-    if dismissed:
-        dismissals[key] = collection.picture_id(collection.frames[finding.other]) if finding.other_side else ""
-    collection.store.set(_DISMISSED, dismissals)
-
-
-def remedy(collection: Collection, finding: AuditFinding, progress: Progress = silently) -> Changes:
-    """Move the misfiled frame, merge the two sequences, split the two eyes, or reject the copy."""
-    if finding.kind == Kind.DUPLICATE:
-        return review.reject(collection, collection.frames[finding.image])
-    eyes = {frame.image: sequence.eye for sequence in collection.sequences for frame in sequence.frames}
-    if finding.kind == Kind.TWO_EYES or not finding.other:
-        taken = set(eyes.values())
-        names = (f"{eyes[finding.image]} (eye {number})" for number in count(2))
-        target = next(name for name in names if name not in taken)
-    else:
-        target = eyes[finding.other]
-    images = finding.side
-    if finding.kind == Kind.SAME_EYE:
-        images = tuple(image for image, eye in eyes.items() if eye == eyes[finding.image])
-    readable = [collection.frames[image] for image in images if collection.picture_id(collection.frames[image])]
-    return review.move(collection, readable, target, progress)
+    dismissals, pair = collection.recall(_DISMISSED, {}), _pictures(collection, (finding.image, finding.counterpart))
+    pairs = [own for own in dismissals.get(finding.kind, []) if own != pair]
+    if dismissed and len(pair) == 2:
+        pairs.append(pair)
+    collection.store.set(_DISMISSED, dismissals | {finding.kind.value: pairs})
 
 
 def check_table_target(path: Path) -> None:

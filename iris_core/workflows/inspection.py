@@ -18,34 +18,48 @@ from iris_core.model.labels import Label
 from iris_core.project.collection import Collection
 from iris_core.project.results import Comparison
 
+EYE_SIDE = 220  # pixels
+_MOST_MARKED = 50  # cells in a row of the matrix; more would hide it
+_AGREEING_GREY, _MASKED_GREY = 235, 60
+
 
 @dataclass(frozen=True)
-class Pair:
+class Match:
     distance: float
     degrees: float  # how far anticlockwise the second eye is turned from the first
     compared_bits: int
-    first: Bytes  # RGB unwraps, the second turned to match the first
-    second: Bytes
-    differences: Bytes  # RGB: the more bits disagree, the more vermilion; dark where masked
+    # RGB: the first unwrap, the second turned to match, and the codes. The more bits disagree, the more vermilion.
+    strips: tuple[Bytes, Bytes, Bytes]
+
+
+@dataclass(frozen=True)
+class Pair:
+    images: tuple[str, str]
+    eyes: tuple[Bytes, Bytes]  # at most `EYE_SIDE` pixels each way
+    match: Match | None  # None unless both have a template
 
 
 def compare_pair(collection: Collection, first: Frame, second: Frame) -> Pair:
+    eyes = frame_thumbnail(collection, first, EYE_SIDE), frame_thumbnail(collection, second, EYE_SIDE)
+    return Pair((first.image, second.image), eyes, _match(collection, first, second))
+
+
+def _match(collection: Collection, first: Frame, second: Frame) -> Match | None:
     one, other = (collection.analysis(frame).template for frame in (first, second))
     if not (one and other):
-        raise UserError(f"{(second if one else first).image} has no template to compare.")
+        return None
     distance, shift = alignment(one, other)
     (code, mask), (other_code, other_mask) = one.unpacked(), (np.roll(bits, -shift, -1) for bits in other.unpacked())
     valid = mask & other_mask
     share = (((code ^ other_code) & valid).sum(0) / np.maximum(valid.sum(0), 1))[..., None]
-    cells = np.where(valid.sum(0)[..., None], 235 * (1 - share) + np.array(MISSED_COLOUR) * share, 60).astype(np.uint8)
-    return Pair(
-        distance,
-        shift * 360 / ANGLES,
-        int(valid.sum()),
+    colours = _AGREEING_GREY * (1 - share) + np.array(MISSED_COLOUR) * share
+    cells = np.where(valid.sum(0)[..., None], colours, _MASKED_GREY).astype(np.uint8)
+    strips = (
         _tinted_strip(collection, first),
         np.roll(_tinted_strip(collection, second), -shift * STRIP_SIZE[1] // ANGLES, 1),
         cv2.resize(cells, STRIP_SIZE[::-1], interpolation=cv2.INTER_NEAREST),
     )
+    return Match(distance, shift * 360 / ANGLES, int(valid.sum()), strips)
 
 
 def _tinted_strip(collection: Collection, frame: Frame) -> Bytes:
@@ -71,7 +85,7 @@ class MatrixView:
     score_ticks: list[tuple[float, float]]  # height, score
 
 
-def matrix_view(comparison: Comparison, *, by_similarity: bool) -> MatrixView:
+def matrix_view(comparison: Comparison, strategy: str, *, by_similarity: bool) -> MatrixView:
     distances = comparison.distances
     order = _similarity_order(distances) if by_similarity else np.arange(len(distances))
     distances, verdicts = distances[np.ix_(order, order)], [comparison.verdicts[index] for index in order]
@@ -80,18 +94,20 @@ def matrix_view(comparison: Comparison, *, by_similarity: bool) -> MatrixView:
     winners = [place for place, verdict in enumerate(verdicts) if verdict.chosen]
     low = float(scores[scored].min()) if scored.any() else 0.0
     span = max(float(scores[scored].max()) - low, 0.05) if scored.any() else 1.0
+
+    def counted_for(place: int) -> Ints:
+        rivals = np.flatnonzero(scored & (groups == groups[place]))
+        if strategy != "central":
+            return nearest_neighbours(distances, place, rivals)
+        return rivals[rivals != place] if len(rivals) <= _MOST_MARKED else rivals[:0]
+
     return MatrixView(
         order.tolist(),
         [comparison.sequence.frames[index] for index in order],
         distances,
         max(0.5, float(np.nanmax(distances))) if comparison.is_outside else 0.5,
         winners,
-        [
-            (other, place)
-            for place in winners
-            if scored[place]
-            for other in nearest_neighbours(distances, place, np.flatnonzero(scored & (groups == groups[place])))
-        ],
+        [(other, place) for place in winners if scored[place] for other in counted_for(place)],
         np.array([verdict.quality or 0 for verdict in verdicts]),
         (scores - low) / span,
         [(0, low), (1, low + span)],

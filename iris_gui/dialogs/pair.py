@@ -1,38 +1,25 @@
-"""Two unwraps, aligned, with the bits on which they disagree."""
+"""Compares two frames."""
 
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from iris_core.workflows.inspection import Pair, compare_pair
+from iris_core.workflows.inspection import compare_pair
 from iris_gui.dialogs.form import Form
 from iris_gui.state.session import Session
 from iris_gui.state.workers import Worker
-from iris_gui.widgets.basic import button, label, row
-from iris_gui.widgets.strip import StripPicture
+from iris_gui.widgets.pair import PairPanel
 
 
 def show_pair(parent: QWidget, session: Session, first: str, second: str) -> None:
-    dialog = Form(parent, "Compare two frames")
+    dialog, panel = Form(parent, "Compare two frames"), PairPanel()
     dialog.resize(1000, 100)
-    summary = label("Comparing…", bold=True)
-    dialog.fields.addRow(summary)
-
-    def show(pair: Pair) -> None:
-        summary.setText(
-            f"Distance {pair.distance:.3f} over {pair.compared_bits:,} bits, the second turned {-pair.degrees:+z.1f}°"
-        )
-        for image, pixels in ((first, pair.first), (second, pair.second)):
-            dialog.fields.addRow(row(label(image), None, button("Go there", partial(go, image))))
-            dialog.fields.addRow(StripPicture(pixels))
-        dialog.fields.addRow(label("Disagreeing bits are vermilion; masked ones are dark."))
-        dialog.fields.addRow(StripPicture(pair.differences))
-
-    def go(image: str) -> None:
-        session.go(image)
-        dialog.close()
-
+    dialog.fields.addRow(panel)
+    panel.summary.setText("Comparing…")
+    panel.opened.connect(session.go)
+    panel.opened.connect(dialog.close)
     worker, frames = Worker(dialog), session.collection.frames
-    worker.failed.connect(summary.setText)
-    worker.request(partial(compare_pair, session.collection, frames[first], frames[second]), show, patience=0.06)
+    worker.failed.connect(panel.summary.setText)
+    comparing = partial(compare_pair, session.collection, frames[first], frames[second])
+    worker.request(comparing, panel.show_pair, patience=0.06)
     dialog.open()

@@ -251,7 +251,7 @@ class Session(QObject):
         if self.collection.sequences is not self.overview.sequences and not self.task.is_busy:
             self.start_over()
         if self.collection.has_groups_waiting:
-            notice = "The irises suggest other sequences. File → Group by iris takes them, as does the next opening."
+            notice = "The irises suggest other sequences. Review → Group by iris takes them, as does the next opening."
         else:
             notice = grouping_notice(self.collection) if self.collection.eyes_by_iris else ""
         if notice and self._grouping_told != (self.collection.has_groups_waiting, bool(self.collection.eyes_by_iris)):

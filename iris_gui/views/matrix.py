@@ -68,9 +68,9 @@ class MatrixPanel(QWidget):
 
     def arrange(self) -> None:
         if comparison := self._session.comparison:
-            by_similarity = self.by_similarity
+            by_similarity, strategy = self.by_similarity, self._session.collection.settings.strategy
             self._arranger.request(
-                lambda: matrix_view(comparison, by_similarity=by_similarity), self._show, patience=0.03
+                lambda: matrix_view(comparison, strategy, by_similarity=by_similarity), self._show, patience=0.03
             )
         else:
             self._arranger.forget()
