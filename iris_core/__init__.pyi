@@ -12,3 +12,4 @@ from .workflows.auditing import audit as audit
 from .workflows.batch import all_distances as all_distances
 from .workflows.batch import analyse_all as analyse_all
 from .workflows.exporting.export import export as export
+from .workflows.importing import import_marks as import_marks

@@ -8,8 +8,8 @@ from pycocotools.coco import COCO
 from iris_core import Collection, Label, UserError, export
 from iris_core.cli.main import main
 from iris_core.errors import CancelledError
+from iris_core.formats.own_export import UNFINISHED
 from iris_core.workflows import batch, review
-from iris_core.workflows.exporting.destination import UNFINISHED
 from iris_core.workflows.exporting.products import PRODUCTS
 from tests.eyes import iou, load, paint, render, rows_of, save
 
@@ -68,15 +68,16 @@ def test_worker_count_changes_nothing(folder, tmp_path):
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_products_agree_with_each_other_and_with_pycocotools(collection, tmp_path):
     annotation = paint(collection, "a/1.png")
+    template = collection.analysis(collection.frames["a/1.png"]).template
     export(collection, out := tmp_path / "out", products=tuple(PRODUCTS))
     iris, occluded, classes = (load(out / kind / "a/1.png.png") for kind in ("masks", "occlusion", "classes"))
     assert np.array_equal(iris == 255, annotation.iris_mask())
     assert np.array_equal(iris ^ occluded > 0, annotation.ring_mask())
     assert np.array_equal(classes > 1, occluded > 0)
-    assert np.array_equal(load(out / "osiris/a/1_mask.bmp"), iris)
+    assert np.array_equal(load(out / "osiris/a_1_mask.bmp"), iris)
     assert load(out / "unwrapped/masks/a/1.png.png")[25, round(4.7 / 2 / np.pi * 512)] == 0
-    assert load(out / "osiris/a/1_imno.bmp").shape == (64, 512)
-    assert np.load(out / "templates/a/1.png.npz")["code"].size == 8192
+    assert load(out / "osiris/a_1_imno.bmp").shape == (64, 512)
+    assert np.array_equal(np.load(out / "templates/a/1.png.npz")["code"], template.unpacked()[0])
     assert np.load(next((out / "matrices").iterdir()))["distances"].shape == (6, 6)
     coco = COCO(out / "coco.json")
     masks = {coco.cats[found["category_id"]]["name"]: coco.annToMask(found) for found in coco.imgToAnns[1]}
@@ -107,7 +108,7 @@ def test_names_never_collide_and_stay_text(tmp_path):
     with Collection(tmp_path / "in") as collection:
         export(collection, tmp_path / "out", products=("masks", "osiris"))
     assert len(set(contents(tmp_path / "out/masks").values())) == 4
-    assert len(contents(tmp_path / "out/osiris")) == 16
+    assert len(contents(tmp_path / "out/osiris")) == 4 * 5 + 3
     assert "./=1+1.png" in rows_of(tmp_path / "out")
 
 

@@ -21,10 +21,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--strategy", choices=STRATEGIES, help=f"default: the project's, at first {DEFAULT_STRATEGY}")
     add("--scope", choices=SCOPES, default="all")
     add("--write", type=shared.words, default=DEFAULT_PRODUCTS, metavar="masks,chosen", help=", ".join(PRODUCTS))
+    add("--with-rejected", action="store_true", help="write the masks of rejected frames too")
 
 
 def run(collection: Collection, options: argparse.Namespace, progress: Progress) -> str:
     if options.group_size:
         collection.configure(group_size=options.group_size)
-    chosen = {"products": options.write, "occluders": options.occluders, "scope": options.scope}
-    return f"Exported {export(collection, options.out, **chosen, workers=options.workers, progress=progress)}."
+    chosen = {name: getattr(options, name) for name in ("occluders", "scope", "with_rejected", "workers")}
+    return f"Exported {export(collection, options.out, products=options.write, **chosen, progress=progress)}."

@@ -1,40 +1,42 @@
-"""bring in masks, circles, labelme or COCO files"""
+"""bring in masks, circles, labelme or COCO files, or an export"""
 
 import argparse
 from pathlib import Path
 
-from iris_core.errors import UserError
-from iris_core.formats.masks import POLARITIES
+from iris_core.formats.masks import POLARITIES, parse_mapping
+from iris_core.formats.shapes import MEANINGS
 from iris_core.progress import Progress
 from iris_core.project.collection import Collection
-from iris_core.workflows.importing import import_changes, plan_import
+from iris_core.wording import counted
+from iris_core.workflows.importing import import_marks
 
 EDITS = True
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", type=Path, metavar="SOURCE")
-    parser.add_argument("--polarity", choices=POLARITIES, help="what white means in the masks, if they do not show it")
-    parser.add_argument("--replace", action="store_true", help="replace a person's work too")
-    parser.add_argument("--accept", action="store_true", help="accept the imported frames as ground truth")
+    add = parser.add_argument
+    add("source", type=Path, metavar="SOURCE")
+    add("--polarity", choices=POLARITIES, help="what white means in the masks, if they do not show it")
+    add(
+        "--map",
+        action="append",
+        default=[],
+        metavar="2=iris,hair=other",
+        help=f"what a mask's values or a shape's label mean: {', '.join(MEANINGS)}",
+    )
+    add("--add-lashes", action="store_true", help="add the network's lashes and glints to masks that have only lids")
+    add("--replace", action="store_true", help="replace a person's work too")
+    add("--accept", action="store_true", help="accept the imported frames as ground truth, except those in doubt")
+    add("--accept-doubtful", action="store_true", help="accept those in doubt too")
 
 
 def run(collection: Collection, options: argparse.Namespace, progress: Progress) -> str:
-    plan = plan_import(collection, options.source, progress)
-    for source, why in plan.ambiguous:
-        raise UserError(f"Nothing was imported, because {source} is ambiguous: {why}.")
-    kept = 0 if options.replace else len(plan.protected(collection))
-    changes, failures = import_changes(
-        collection,
-        plan,
-        polarity=options.polarity,
-        replace_work=options.replace,
-        accept=options.accept,
-        progress=progress,
-    )
-    collection.apply(changes)
-    lines = [f"Skipped {source}: {why}." for source, why in plan.skipped + failures]
-    if not changes and not kept:
-        raise UserError("\n".join(["Nothing was imported.", *lines[:20]]))
-    lines += [f"Kept a person's work on {kept:,} frames; --replace overrides it."] * bool(kept)
-    return "\n".join([*lines, f"Imported {len(changes):,} frames."])
+    names = ("polarity", "add_lashes", "replace", "accept", "accept_doubtful")
+    chosen = {name: getattr(options, name) for name in names}
+    mapping = parse_mapping(",".join(options.map))
+    imported = import_marks(collection, options.source, mapping=mapping, **chosen, progress=progress)
+    lines = imported.details()
+    if imported.kept:
+        advice = "" if options.replace else "; --replace overrides it"
+        lines.append(f"Kept a person's work on {counted(len(imported.kept), 'frame')}{advice}.")
+    return "\n".join([*lines, imported.summary()])

@@ -22,7 +22,7 @@ from iris_core.model.mask_scores import MaskScore, score_mask
 from iris_core.pool import in_parallel
 from iris_core.progress import Progress, reporting
 from iris_core.project.collection import Collection
-from iris_core.workflows.importing import imported_annotation, plan_import
+from iris_core.workflows.importing import ReadingOptions, plan_import, read_frame
 
 Masks = dict[str, Callable[[], Annotation]]  # by image; read when needed, so that memory stays flat
 
@@ -54,14 +54,21 @@ def folder_truth(collection: Collection, folder: Path, polarity: str | None, pro
     plan = plan_import(collection, folder, progress)
     if not plan.paired:
         raise UserError(f"No file in {folder} pairs with an image of this collection.")
-    if not (meaning := polarity or plan.polarity):
+    options = ReadingOptions(polarity)
+    if plan.is_unclear and not polarity:
         raise UserError(f"The masks in {folder} do not show what white means. Give the polarity.")
 
     def truth_of(image: str) -> Annotation:
-        annotation = imported_annotation(collection, collection.frames[image], plan.paired[image], meaning)
-        if annotation.mask_origin == "model":
+        read = read_frame(collection, plan, image, options)
+        if not (read.annotation and read.has_mask):
             raise UserError("it gives boundaries but no mask")
-        return annotation
+        if read.annotation.mask_origin == "model":
+            raise UserError("it is a model's own output")
+        if read.provenance and read.provenance.review in ("rejected", "disputed"):
+            raise UserError(f"it was {read.provenance.review}")
+        if read.doubt:
+            raise UserError(read.doubt)
+        return read.annotation
 
     masks: Masks = {image: partial(truth_of, image) for image in plan.paired}
     unused = len(plan.skipped) + len(plan.ambiguous)

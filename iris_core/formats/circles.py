@@ -1,70 +1,88 @@
-"""Circles and lid points: CSV, OSIRIS, IrisParseNet and IRISSEG-EP."""
+"""Boundaries and lid points: CSV, IrisParseNet and IRISSEG-EP."""
 
 import configparser
-import math
+from functools import partial
 from pathlib import Path
-
-import numpy as np
 
 from iris_core.arrays import Floats, Size
 from iris_core.errors import UserError
-from iris_core.formats.incoming import Incoming, Marks, parsing
+from iris_core.formats.incoming import Incoming, Marks, parsing, require_size
+from iris_core.formats.provenance import Provenance, near_points, sound_boundary
+from iris_core.formats.shapes import ellipse, ellipse_through
 from iris_core.formats.tables import IMAGE_COLUMN, Row, read_table, read_text
-from iris_core.model.geometry import Boundary, Ring, fit_boundary
+from iris_core.model.geometry import Boundary, fit_boundary
 from iris_core.model.lids import fit_lid
 
-_COLUMNS = {
+_PARTS = {"pupil": ["pupil"], "iris": ["iris", "limbus"]}
+_CIRCLES = {
     f"{part}_{key}": [f"{name}_{word}" for name in names for word in words]
-    for part, names in (("pupil", ["pupil"]), ("iris", ["iris", "limbus"]))
+    for part, names in _PARTS.items()
     for key, words in (("x", ["x", "cx", "center_x"]), ("y", ["y", "cy", "center_y"]), ("r", ["r", "radius"]))
 }
+_FLATTENING = {
+    f"{part}_{key}": [f"{name}_{key}" for name in names]
+    for part, names in _PARTS.items()
+    for key in ("stretch", "skew")
+}
+_TEXTS = ("review", "author", "changed_at", "note", "origin", "ring_origin", "mask_origin", "model", "picture")
+_OPTIONAL = _FLATTENING | {name: [name] for name in ("width", "height", "edited", "pinned", "tags", *_TEXTS)}
+# What the first two origins were, in a frames.csv that has no columns for them.
+_ORIGIN_OF_BEGINNING = {"proposal": "model", "blank": "hand", "import": "import", "copy": "copy"}
 
 
 def table_entries(path: Path) -> list[Incoming]:
-    def entry(row: Row, numbers: list[float]) -> Incoming:
-        def read(size: Size, marks: Marks) -> None:
-            marks.pupil, marks.limbus = Boundary(*numbers[:3]), Boundary(*numbers[3:])
-
-        return Incoming(row.cells["image"], "circles", row.where, read)
-
+    """One for each row of a table of circles, such as our frames.csv."""
     entries = []
-    for row in read_table(path, {"image": IMAGE_COLUMN, **_COLUMNS}):
-        numbers = [number for column in _COLUMNS if (number := row.number(column)) is not None]
-        if 0 < len(numbers) < len(_COLUMNS):
+    for row in read_table(path, {"image": IMAGE_COLUMN, **_CIRCLES}, _OPTIONAL):
+        numbers = {column: row.number(column) for column in row.cells.keys() & {*_CIRCLES, *_FLATTENING}}
+        given = {column: number for column, number in numbers.items() if number is not None}
+        if given and not given.keys() >= _CIRCLES.keys():
             raise UserError(f"{row.where} gives only some of the six circle values.")
-        if numbers and row.cells["image"]:
-            entries.append(entry(row, numbers))
+        provenance = _provenance(row)
+        if (given or provenance) and row.cells["image"]:
+            entries.append(Incoming(row.cells["image"], "circles", row.where, partial(_read, row, given, provenance)))
     return entries
 
 
-def read_osiris(path: Path, size: Size, marks: Marks) -> None:
-    with parsing("OSIRIS parameters"):
-        pupil_count, iris_count, *numbers = read_text(path).split()
-        points = np.array(numbers, float).reshape(int(pupil_count) + int(iris_count), 3)
-        marks.pupil, marks.limbus = _through(points[: int(pupil_count)]), _through(points[int(pupil_count) :])
+def _read(row: Row, numbers: dict[str, float], provenance: Provenance | None, size: Size, marks: Marks) -> None:
+    if row.cells.keys() >= {"width", "height"}:
+        require_size((round(row.number("height") or size[0]), round(row.number("width") or size[1])), size)
+    marks.provenance = provenance
+    if numbers:
+        with parsing("as circles"):
+            marks.pupil, marks.limbus = (
+                sound_boundary(
+                    Boundary(*(numbers.get(f"{part}_{key}", 0) for key in ("x", "y", "r", "stretch", "skew")))
+                )
+                for part in _PARTS
+            )
 
 
-def osiris_text(ring: Ring) -> str:
-    angles = np.linspace(0, 2 * np.pi, 64, endpoint=False)
-    lines = [
-        " ".join(
-            f"{round(x)} {round(y)} {angle:.6f}" for x, y, angle in zip(*boundary.points(angles), angles, strict=True)
-        )
-        for boundary in (ring.pupil, ring.limbus)
-    ]
-    return "\n".join([str(len(angles)), str(len(angles)), *lines, ""])
+def _provenance(row: Row) -> Provenance | None:
+    """Only from a table of ours: another's `review` or `origin` could mean anything."""
+    if not row.cells.keys() >= {"review", "edited", "origin", "changed_at"}:
+        return None
+    edited, pinned = (row.cells.get(name, "").lower() in ("1", "true", "1.0") for name in ("edited", "pinned"))
+    texts = {name: row.text(name) for name in _TEXTS if row.cells.get(name)}
+    origin = _ORIGIN_OF_BEGINNING.get(texts.get("origin", ""), "model")
+    origin = "hand" if edited and origin != "import" else origin
+    tags = [tag.strip() for tag in row.text("tags").split(";") if tag.strip()] if "tags" in row.cells else []
+    given = {"ring_origin": origin, "mask_origin": origin, **texts, "edited": edited, "pinned": pinned, "tags": tags}
+    try:
+        return Provenance.from_fields(given | {"review": texts.get("review", "proposed").lower()})
+    except ValueError as error:
+        raise UserError(f"{row.where}: {error}.") from error
 
 
 def read_irisseg(part: str, path: Path, size: Size, marks: Marks) -> None:
     with parsing("IRISSEG-EP points"):
-        points = np.array(read_text(path).split(), float).reshape(-1, 2)
+        points = near_points(read_text(path).split(), 0)
         if part == "inner":
-            marks.pupil = _through(points)
+            marks.pupil = boundary_through(points)
         elif part == "outer":
-            marks.limbus = _through(points)
+            marks.limbus = boundary_through(points)
         elif len(points):
-            _require_plausible(points)
-            setattr(marks, f"{part}_lid", fit_lid(points, parabola_only=True))
+            setattr(marks, f"{part}_lid", fit_lid(near_points(points, 3), parabola_only=True))
 
 
 def read_irisparsenet(path: Path, size: Size, marks: Marks) -> None:
@@ -82,19 +100,11 @@ def _ini_boundary(section: configparser.SectionProxy) -> Boundary | None:
         return None
     x, y = float(section["center_x"]), float(section["center_y"])
     if "radius" in section:
-        return Boundary(x, y, float(section["radius"]))
-    long, short, turn = (float(section[name]) for name in ("long_radius", "short_radius", "rad_phi"))
-    flattening = (long - short) / (long + short)
-    if not abs(flattening) < 0.6:
-        raise ValueError("too flat an ellipse")
-    return Boundary(x, y, (long + short) / 2, flattening * math.cos(2 * turn), flattening * math.sin(2 * turn))
+        return sound_boundary(Boundary(x, y, float(section["radius"])))
+    return sound_boundary(ellipse(x, y, *(float(section[name]) for name in ("long_radius", "short_radius", "rad_phi"))))
 
 
-def _through(points: Floats) -> Boundary:
-    _require_plausible(points)
-    return fit_boundary(points[:, 0], points[:, 1], stiffness=1e-5)
-
-
-def _require_plausible(points: Floats) -> None:
-    if len(points) < 3 or not (np.abs(points) < 1e5).all():
-        raise ValueError("a curve needs three or more points near the image")
+def boundary_through(points: Floats) -> Boundary:
+    """The ellipse that best fits three or more points, (n, 2), on a rim."""
+    points = near_points(points, 3)
+    return sound_boundary(ellipse_through(points) or fit_boundary(points[:, 0], points[:, 1], stiffness=1e-5))

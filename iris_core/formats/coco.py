@@ -1,6 +1,5 @@
-"""COCO, with run-length masks, since its polygons cannot hold the pupil's hole."""
+"""COCO. We write run-length masks, since its polygons cannot hold the pupil's hole."""
 
-from dataclasses import astuple
 from functools import partial
 from typing import Any
 
@@ -8,35 +7,52 @@ import cv2
 import numpy as np
 
 from iris_core.arrays import Bools, Size
-from iris_core.formats.incoming import Incoming, Marks, parsing, plain_name
-from iris_core.formats.masks import require_size
+from iris_core.errors import UserError
+from iris_core.formats.incoming import Incoming, Marks, parsing, require_size
+from iris_core.formats.provenance import KEY, Provenance, annotation_in, block, near_points, sound_boundary
+from iris_core.formats.shapes import OCCLUDER_NAMED, Shape, polygon_region, region_of_runs, runs_of
 from iris_core.model.annotation import Annotation
-from iris_core.model.geometry import Boundary, Ring
-from iris_core.model.labels import OCCLUDERS, Label, label_name
+from iris_core.model.geometry import Boundary
+from iris_core.model.labels import Label
 
-CATEGORIES = ("iris", *map(label_name, OCCLUDERS))
+CATEGORIES = ("iris", *OCCLUDER_NAMED)
 
 
 def regions(annotation: Annotation, occluders: Label) -> dict[str, Bools]:
-    """The non-empty masks, by category."""
-    masks = [annotation.iris_mask(occluders), *(annotation.occlusion_mask(label) for label in OCCLUDERS)]
+    """The non-empty masks, each (height, width), by category."""
+    masks = [annotation.iris_mask(occluders), *map(annotation.occlusion_mask, OCCLUDER_NAMED.values())]
     return {name: mask for name, mask in zip(CATEGORIES, masks, strict=True) if mask.any()}
 
 
-def image_entry(image: str, annotation: Annotation, occluders: Label) -> dict[str, Any]:
+def image_entry(
+    image: str, annotation: Annotation, occluders: Label, provenance: Provenance, *, with_masks: bool = True
+) -> dict[str, Any]:
+    """One image and its objects, for `document`."""
+    from pycocotools.mask import encode
+
     height, width = annotation.size
     objects = [
         {
             "category_id": CATEGORIES.index(name) + 1,
-            "segmentation": {"size": [height, width], "counts": run_lengths(mask)},
+            "segmentation": {
+                "size": [height, width],
+                "counts": encode(np.asfortranarray(mask, np.uint8))["counts"].decode(),
+            },
             "area": int(mask.sum()),
             "bbox": cv2.boundingRect(mask.view(np.uint8)),
             "iscrowd": 0,
         }
-        for name, mask in regions(annotation, occluders).items()
+        for name, mask in (regions(annotation, occluders) if with_masks else {}).items()
     ]
-    ring = annotation.ring and astuple(annotation.ring)
-    return {"file_name": image, "width": width, "height": height, "ring": ring, "objects": objects}
+    ring = annotation.ring
+    return {
+        "file_name": image,
+        "width": width,
+        "height": height,
+        "ring": ring and [[part.x, part.y, part.r, part.stretch, part.skew] for part in (ring.pupil, ring.limbus)],
+        KEY: block(provenance, annotation if with_masks else None, occluders),
+        "objects": objects,
+    }
 
 
 def document(entries: list[dict[str, Any]]) -> dict[str, Any]:
@@ -51,74 +67,60 @@ def document(entries: list[dict[str, Any]]) -> dict[str, Any]:
     }
 
 
-def run_lengths(mask: Bools) -> str:
-    """COCO's compressed form: column-major runs, zeros first, each less the one before last, five bits a letter."""
-    flat = mask.ravel("F")
-    runs = np.diff(np.flatnonzero(np.diff(flat, prepend=False, append=not flat[-1])), prepend=0).tolist()
-    letters = []
-    for index, run in enumerate(runs):
-        value, more = run - (runs[index - 2] if index > 2 else 0), True
-        while more:
-            value, low = value >> 5, value & 31
-            more = value != (-1 if low & 16 else 0)
-            letters.append(chr(48 + low + 32 * more))
-    return "".join(letters)
-
-
-def _runs_of(letters: str) -> list[int]:
-    runs: list[int] = []
-    value = bits = 0
-    for letter in letters:
-        code = ord(letter) - 48
-        value, bits = value | (code & 31) << bits, bits + 5
-        if bits > 40:
-            raise ValueError("run too long")
-        if not code & 32:
-            runs.append(value - ((code & 16) > 0) * (1 << bits) + (runs[-2] if len(runs) > 2 else 0))
-            value = bits = 0
-    return runs
-
-
-def mask_of(segmentation: Any, size: Size) -> Bools:
-    if isinstance(segmentation, list):
-        return polygon_mask([np.array(corners, float).reshape(-1, 2) - 0.5 for corners in segmentation], size)
-    require_size(tuple(segmentation["size"]), size)
-    counts = segmentation["counts"]
-    runs = _runs_of(counts) if isinstance(counts, str) else counts
-    if min(runs) < 0 or sum(runs) != size[0] * size[1]:
-        raise ValueError("the runs do not fill the image")
-    return np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(size[::-1]).T
-
-
-def polygon_mask(polygons: list[Any], size: Size) -> Bools:
-    filled = np.zeros(size, np.uint8)
-    for corners in polygons:
-        if len(corners) < 3 or not (np.abs(corners) < 1e5).all():
-            raise ValueError("a polygon needs three or more corners near the image")
-        cv2.fillPoly(filled, [np.rint(16 * corners).astype(np.int32)], (1,), shift=4)
-    return filled > 0
-
-
 def entries(content: Any, source: str) -> list[Incoming]:
+    """One for each image that has objects, or that we exported."""
     with parsing("COCO"):
-        names = {category["id"]: category["name"] for category in content["categories"]}
+        names = {category["id"]: str(category["name"]) for category in content["categories"]}
         objects: dict[object, list[tuple[str, Any]]] = {image["id"]: [] for image in content["images"]}
+        if len(objects) < len(content["images"]):
+            raise ValueError("two images have one id")
         for found in content["annotations"]:
-            if found.get("segmentation"):
-                objects[found["image_id"]].append((names[found["category_id"]], found["segmentation"]))
+            objects[found["image_id"]].append((names[found["category_id"]], found.get("segmentation")))
         return [
-            Incoming(str(image["file_name"]), "COCO", source, partial(_read, image, objects[image["id"]]))
-            for image in content["images"]
-            if objects[image["id"]]
+            Incoming(_image_name(image), "shapes", source, partial(_read, image, own), "", frozenset(dict(own)))
+            for image, own in zip(content["images"], objects.values(), strict=True)
+            if own or KEY in image
         ]
+
+
+def _image_name(image: Any) -> str:
+    extra = image.get("extra")  # where Roboflow keeps the name that was uploaded
+    return str(extra["name"] if isinstance(extra, dict) and "name" in extra else image["file_name"])
 
 
 def _read(image: Any, objects: list[tuple[str, Any]], size: Size, marks: Marks) -> None:
     with parsing("COCO"):
-        require_size((image.get("height", size[0]), image.get("width", size[1])), size)
+        require_size((image.get("height") or size[0], image.get("width") or size[1]), size)
+        shapes = [_shape(label, segmentation, size) for label, segmentation in objects if segmentation]
+        if objects and not shapes:
+            raise UserError("it has only boxes, and no outlines or masks")
         if image.get("ring"):
-            ring = Ring(*(Boundary(*map(float, numbers)) for numbers in image["ring"]))
-            marks.pupil, marks.limbus = ring.pupil, ring.limbus
-        # Run lengths give the visible iris itself; a polygon gives a disc, from which the rest is cut.
-        exact = all(isinstance(outline, dict) for name, outline in objects if plain_name(name) == "iris")
-        marks.add_regions([(name, mask_of(outline, size)) for name, outline in objects], iris_is_exact=exact)
+            marks.pupil, marks.limbus = (sound_boundary(Boundary(*map(float, numbers))) for numbers in image["ring"])
+        if KEY in image:
+            take_own(image[KEY], shapes, size, marks)
+        if marks.whole is None:
+            marks.shapes += shapes
+
+
+def take_own(content: Any, shapes: list[Shape], size: Size, marks: Marks, *, same_ring: bool = True) -> None:
+    """Takes what we wrote under `KEY`, as far as it still describes `shapes`: another tool may have changed them."""
+    marks.provenance = Provenance.from_fields(content)
+    stored = annotation_in(content, size)
+    written = regions(*stored) if stored else {}
+    is_unchanged = sorted(shape.label for shape in shapes) == sorted(written) and all(
+        np.array_equal(shape.region, written[shape.label]) for shape in shapes
+    )
+    if not (is_unchanged and same_ring):
+        marks.provenance = marks.provenance.for_other_marks()
+    elif stored:
+        marks.whole = stored[0]
+
+
+def _shape(label: str, segmentation: Any, size: Size) -> Shape:
+    if isinstance(segmentation, list):
+        is_flat = not isinstance(segmentation[0], list)
+        polygons = [near_points(corners, 3) for corners in ([segmentation] if is_flat else segmentation)]
+        return Shape(label, polygon_region(polygons, size), np.concatenate(polygons) - 0.5)
+    require_size(tuple(segmentation["size"]), size)
+    counts = segmentation["counts"]
+    return Shape(label, region_of_runs(runs_of(counts) if isinstance(counts, str) else counts, size))

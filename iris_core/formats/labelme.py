@@ -1,41 +1,63 @@
-"""labelme's JSON: circles as circles, and regions as mask shapes."""
+"""labelme's JSON. We write boundaries as circles, and regions as mask shapes."""
 
 import base64
 import json
+import math
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
+from PIL import Image
 
-from iris_core.arrays import Bools, Bytes, Size
+from iris_core.arrays import Bytes, Size
 from iris_core.dataset.pictures import decode_image, encode_image
-from iris_core.editing.circles import from_centre
-from iris_core.formats.coco import polygon_mask, regions
-from iris_core.formats.incoming import Marks, parsing, plain_name
-from iris_core.formats.masks import require_size, white_of
+from iris_core.formats.coco import regions, take_own
+from iris_core.formats.incoming import Incoming, Marks, parsing, require_size
+from iris_core.formats.provenance import KEY, Provenance, annotation_in, block, near_points, sound_boundary
+from iris_core.formats.shapes import Shape, disc, polygon_region
 from iris_core.formats.tables import read_text
 from iris_core.model.annotation import Annotation
-from iris_core.model.geometry import pixel_grid, whole_box
+from iris_core.model.geometry import Boundary
 from iris_core.model.labels import Label
+
+_CLOSED = 0.05  # a line whose ends lie nearer than this share of its extent is an outline
+_UNMOVED = 0.01  # pixels
+
+
+def opens(path: Path) -> bool:
+    """Whether labelme shows this file as we do. It cannot open deep pictures, and turns only some by their EXIF tag."""
+    try:
+        with Image.open(path, formats=("PNG", "JPEG", "BMP")) as image:
+            is_deep = any(";16" in str(tile) for tile in image.tile)
+            is_turned = image.format != "JPEG" and "exif" in image.info
+            return image.mode in ("L", "RGB", "P") and not is_deep and not is_turned
+    except OSError:
+        return False
 
 
 def embedded(pixels: Bytes) -> str:
+    """Grey or blue-green-red pixels as labelme stores a picture."""
     return base64.b64encode(encode_image(pixels)).decode()
 
 
-def document(image_path: str, annotation: Annotation, occluders: Label) -> dict[str, Any]:
+def document(image_path: str, annotation: Annotation, occluders: Label, provenance: Provenance) -> dict[str, Any]:
+    """Later shapes paint over earlier ones, so the circles come first and the class that wins comes last."""
+
     def shape(label: str, kind: str, points: list[list[float]], mask: str | None = None) -> dict[str, Any]:
         return {"label": label, "points": points, "group_id": None, "shape_type": kind, "flags": {}, "mask": mask}
 
     shapes = []
-    for name, mask in regions(annotation, occluders).items():
+    if annotation.ring:
+        for name, part in (("limbus", annotation.ring.limbus), ("pupil", annotation.ring.pupil)):
+            circle = shape(name, "circle", [[part.x, part.y], [part.x + part.r, part.y]])
+            shapes.append(circle | {KEY: part.to_fields()})  # labelme has no ellipse, but keeps unknown keys
+    for name, mask in reversed(regions(annotation, occluders).items()):
         x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
         png = embedded(mask[y : y + height, x : x + width])
         shapes.append(shape(name, "mask", [[x, y], [x + width - 1, y + height - 1]], png))
-    if ring := annotation.ring:
-        for name, circle in (("pupil", ring.pupil), ("limbus", ring.limbus)):
-            shapes.append(shape(name, "circle", [[circle.x, circle.y], [circle.x + circle.r, circle.y]]))
     return {
         "version": "5.5.0",
         "flags": {},
@@ -44,37 +66,67 @@ def document(image_path: str, annotation: Annotation, occluders: Label) -> dict[
         "imageData": None,
         "imageHeight": annotation.size[0],
         "imageWidth": annotation.size[1],
+        KEY: block(provenance, annotation, occluders),
     }
+
+
+def entry(content: Any, name: str, path: Path) -> Incoming:
+    """For the file at `path`, which holds `content` and is called `name` within what is imported."""
+    own_name = name.rpartition(".")[0]
+    image = str(content.get("imagePath") or "").replace("\\", "/")
+    labels = frozenset(str(shape["label"]) for shape in content["shapes"])
+    if not image or KEY in content or "#" in own_name:  # ours bear the frame's full name, which a path may not
+        return Incoming(own_name, "shapes", name, partial(read, path), labels=labels)
+    if "/" not in image.removeprefix("./"):
+        image = f"{name.rpartition('/')[0]}/{image}"
+    return Incoming(image, "shapes", name, partial(read, path), own_name, labels)
 
 
 def read(path: Path, size: Size, marks: Marks) -> None:
     with parsing("labelme JSON"):
         content = json.loads(read_text(path))
         require_size((content.get("imageHeight") or size[0], content.get("imageWidth") or size[1]), size)
-        found, exact = [], True
-        for shape in content["shapes"]:
-            name, kind = plain_name(shape["label"]), shape.get("shape_type") or "polygon"
-            points = np.array(shape["points"], float).reshape(-1, 2)
-            if kind == "circle" and name in ("pupil", "limbus", "iris"):
-                setattr(marks, "pupil" if name == "pupil" else "limbus", from_centre(*map(tuple, points.tolist())))
-            elif (region := _region(kind, points, shape.get("mask"), size)) is not None:
-                found.append((name, region))
-                exact &= name != "iris" or kind == "mask"
-        marks.add_regions(found, iris_is_exact=exact)
+        shapes = [_shape(shape, size) for shape in content["shapes"] if shape.get("shape_type") != "point"]
+        if KEY in content:
+            stored = annotation_in(content[KEY], size)
+            ring = stored[0].ring if stored else None
+            circles = {shape.label: shape.boundary for shape in shapes if shape.boundary}
+            same_ring = circles == ({"limbus": ring.limbus, "pupil": ring.pupil} if ring else {})
+            take_own(content[KEY], [shape for shape in shapes if not shape.boundary], size, marks, same_ring=same_ring)
+        if marks.whole is None:
+            marks.shapes += shapes
 
 
-def _region(kind: str, points: Any, mask: str | None, size: Size) -> Bools | None:
-    if not (np.abs(points) < 1e5).all():
-        raise ValueError("a point lies far outside the image")
+def _shape(shape: Any, size: Size) -> Shape:
+    label, kind, points = str(shape["label"]), shape.get("shape_type") or "polygon", near_points(shape["points"])
     if kind == "mask":
-        crop = white_of(decode_image(base64.b64decode(mask or ""))).view(np.uint8)
+        crop = np.atleast_3d(decode_image(base64.b64decode(shape.get("mask") or ""))).max(2)
         shift = np.c_[np.eye(2), np.trunc(points[0])]
-        return cv2.warpAffine(crop, shift, size[::-1], flags=cv2.INTER_NEAREST) > 0
+        white = (crop > crop.max() / 2).view(np.uint8)
+        return Shape(label, cv2.warpAffine(white, shift, size[::-1], flags=cv2.INTER_NEAREST) > 0)
     if kind == "circle":
-        return from_centre(*map(tuple, points.tolist())).reach(*pixel_grid(whole_box(size))) <= 1
+        boundary = _circle(points.tolist(), shape.get(KEY))
+        return Shape(label, disc(boundary, size), boundary=boundary)
     if kind == "rectangle":
         (left, top), (right, bottom) = points.min(0), points.max(0)
-        return polygon_mask([np.array([(left, top), (right, top), (right, bottom), (left, bottom)])], size)
-    if kind in ("line", "linestrip"):
-        return cv2.polylines(np.zeros(size, np.uint8), [np.rint(points).astype(np.int32)], False, (1,), 2) > 0
-    return polygon_mask([points], size) if kind == "polygon" else None
+        corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
+        return Shape(label, polygon_region([corners], size))
+    is_closed = len(points) > 3 and math.dist(points[0], points[-1]) < _CLOSED * np.ptp(points, axis=0).max()
+    if kind in ("line", "linestrip", "points") and not is_closed:
+        line = cv2.polylines(np.zeros(size, np.uint8), [np.rint(points).astype(np.int32)], False, (1,), 2)
+        return Shape(label, line > 0, points, is_open=True)
+    if kind not in ("polygon", "linestrip", "points", "oriented_rectangle"):
+        raise ValueError(f"unknown shape type {kind!r}")
+    return Shape(label, polygon_region([near_points(points, 3)], size), points)
+
+
+def _circle(points: list[list[float]], stored: Any) -> Boundary:
+    """A circle that we wrote keeps its boundary's shape wherever it has been moved."""
+    centre, rim = points
+    circle = Boundary(centre[0], centre[1], math.dist(centre, rim))
+    if not stored:
+        return sound_boundary(circle)
+    boundary = sound_boundary(Boundary.from_fields(stored))
+    if boundary.separation(circle) < _UNMOVED:
+        return boundary
+    return sound_boundary(replace(boundary, x=circle.x, y=circle.y, r=circle.r))

@@ -12,6 +12,7 @@ from iris_core.errors import UserError
 
 IMAGE_COLUMN = ("image", "file", "filename", "file_name", "path", "image_name", "image_path", "name")
 MAX_TEXT_BYTES = 512 << 20
+_LIKE_A_FORMULA = re.compile(r"'* *[-=+@\t\r]")
 _MISSING = frozenset(["", "na", "n/a", "#n/a", "nan", "null", "none", "-"])
 
 
@@ -20,6 +21,11 @@ class Row:
     where: str  # the file and line, for messages
     cells: dict[str, str]
     separator: str
+
+    def text(self, column: str) -> str:
+        """The cell without the apostrophe that kept it from running as a formula."""
+        cell = self.cells[column]
+        return cell.removeprefix("'") if _LIKE_A_FORMULA.match(cell) else cell
 
     def number(self, column: str) -> float | None:
         """None for an empty cell."""
@@ -105,8 +111,4 @@ def table_bytes(header: Sequence[str], rows: Iterable[Sequence[object]]) -> byte
 
 def _inert(cell: object, prefix: str) -> object:
     """A spreadsheet would run text that starts like a formula. With ./ in front, a path is still that path."""
-    return (
-        prefix + cell
-        if isinstance(cell, str) and cell.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r"))
-        else cell
-    )
+    return prefix + cell if isinstance(cell, str) and _LIKE_A_FORMULA.match(cell) else cell

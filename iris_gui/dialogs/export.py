@@ -35,11 +35,12 @@ class ExportDialog(Form):
         self.scope, self._occluders, self.counts = choice(SCOPES), Occluders(), label(wrap=True, bold=True)
         self.filtered = QCheckBox(f"Only the {len(session.listing):,} sequences in the current filter")
         self.filtered.setEnabled(len(session.listing) < len(session.overview.sequences))
+        self.with_rejected = QCheckBox("Write the masks of rejected frames too")
         self.products = {name: QCheckBox(title) for name, title in PRODUCTS.items()}
         for name in DEFAULT_PRODUCTS:
             self.products[name].setChecked(True)
         self.fields.addRow("To", path_row(self.folder, "Export to"))
-        self.fields.addRow("Frames", column(self.scope, self.filtered, self.counts))
+        self.fields.addRow("Frames", column(self.scope, self.filtered, self.with_rejected, self.counts))
         self.fields.addRow("Cut out", self._occluders)
         self.fields.addRow("Write", column(*self.products.values()))
         for signal in (self.scope.currentIndexChanged, self.filtered.toggled, session.worked):
@@ -70,6 +71,7 @@ class ExportDialog(Form):
             products=tuple(name for name, box in self.products.items() if box.isChecked()),
             occluders=self._occluders.value(),
             scope=self.scope.currentData(),
+            with_rejected=self.with_rejected.isChecked(),
             sequences={sequence.name for sequence in session.listing} if self.filtered.isChecked() else None,
         )
         session.run(

@@ -11,9 +11,9 @@ import filelock
 
 from iris_core.dataset.scan import EXPORT_MARKER
 from iris_core.errors import UserError
+from iris_core.formats.own_export import UNFINISHED
 from iris_core.project.collection import Collection
 
-UNFINISHED = "EXPORT-INCOMPLETE.txt"
 _LONGEST_NAME = 255  # bytes, on all common file systems
 Receipts = dict[str, int | None]  # each file's checksum; None while it may be half written
 
@@ -21,8 +21,14 @@ Receipts = dict[str, int | None]  # each file's checksum; None while it may be h
 def write_file(out: Path, name: str, data: bytes) -> Receipts:
     path = out / name
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("xb") as file:  # never over another file, even one that differs only in case
-        file.write(data)
+    try:
+        with path.open("xb") as file:  # never over another file, even one that differs only in case
+            file.write(data)
+    except FileExistsError:
+        # A worker that died may have written it, or its beginning.
+        if path.name not in os.listdir(path.parent) or not data.startswith(path.read_bytes()):  # noqa: PTH208
+            raise
+        path.write_bytes(data)
     return {name: zlib.crc32(data)}
 
 

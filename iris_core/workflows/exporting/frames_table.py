@@ -2,8 +2,10 @@
 
 from iris_core.choice.verdicts import Verdict
 from iris_core.dataset.frames import Frame, Sequence
+from iris_core.formats.provenance import Provenance
 from iris_core.methods.analysis import Analysis
 from iris_core.methods.quality import SCALES
+from iris_core.model.annotation import Annotation
 from iris_core.project.collection import Collection
 
 COLUMNS = (
@@ -13,7 +15,27 @@ COLUMNS = (
     *SCALES,
     *("pupil_stretch", "pupil_skew", "iris_stretch", "iris_skew"),
     *("pinned", "note", "origin", "model", "author", "changed_at", "ring_origin", "mask_origin", "tags"),
+    "picture",
 )
+_DIGITS = {"x": 4, "y": 4, "r": 4, "stretch": 6, "skew": 6}  # enough to give the same pixels when imported
+
+
+def provenance_of(collection: Collection, frame: Frame, annotation: Annotation) -> Provenance:
+    state = collection.state(frame)
+    return Provenance(
+        review=collection.review(frame),
+        edited=bool(state.edited),
+        pinned=bool(state.pinned),
+        author=state.author,
+        changed_at=state.changed_at,
+        note=state.note,
+        tags=tuple(state.tags),
+        origin=annotation.origin,
+        ring_origin=annotation.ring_origin,
+        mask_origin=annotation.mask_origin,
+        model=annotation.model,
+        picture=collection.picture_id(frame),
+    )
 
 
 def frame_row(
@@ -47,12 +69,11 @@ def frame_row(
             "model": annotation.model,
             "ring_origin": annotation.ring_origin,
             "mask_origin": annotation.mask_origin,
+            "picture": collection.picture_id(frame),
         }
     if ring := annotation.ring:
         for part, boundary in (("pupil", ring.pupil), ("iris", ring.limbus)):
-            cells |= {
-                f"{part}_{name}": round(value, 2 if len(name) == 1 else 4) for name, value in vars(boundary).items()
-            }
+            cells |= {f"{part}_{name}": round(getattr(boundary, name), digits) for name, digits in _DIGITS.items()}
     if found.measures:
         cells |= {name: round(getattr(found.measures, name), 2) for name in SCALES}
     return tuple(cells.get(name) for name in COLUMNS)

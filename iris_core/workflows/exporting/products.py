@@ -13,10 +13,10 @@ import numpy as np
 
 from iris_core.arrays import Bytes
 from iris_core.dataset.frames import Frame
-from iris_core.dataset.pictures import encode_image, read_picture, read_pixels
+from iris_core.dataset.pictures import Picture, encode_image, read_picture, read_pixels
 from iris_core.display.overlay import figure
-from iris_core.formats import labelme
-from iris_core.formats.circles import osiris_text
+from iris_core.formats import labelme, osiris
+from iris_core.formats.provenance import Provenance
 from iris_core.methods.analysis import Analysis
 from iris_core.model.annotation import Annotation
 from iris_core.model.geometry import Ring, unwrap, unwrap_flags
@@ -46,41 +46,50 @@ class FrameExport:
     analysis: Analysis
     occluders: Label
     chosen: bool
-    short_name: str  # the image's name without its suffix, where that is unique
+    provenance: Provenance
+    is_wanted: bool  # a rejected frame gets no files unless they were asked for
+    osiris_stem: str
 
     def files(self, products: tuple[str, ...]) -> dict[str, Callable[[], bytes]]:
         """Each file's path inside the export, and how to make it. Listing them reads nothing."""
         image, annotation = self.frame.image, self.analysis.annotation
-        if not self.analysis.is_readable:
+        if not (self.analysis.is_readable and self.is_wanted):
             return {}
         files: dict[str, Callable[[], bytes]] = {
             f"masks/{image}.png": lambda: encode_image(annotation.iris_mask(self.occluders)),
             f"occlusion/{image}.png": lambda: encode_image(annotation.occlusion_mask(self.occluders)),
             f"classes/{image}.png": lambda: encode_image(class_labels(annotation)),
-            f"overlays/{image}.png": lambda: encode_image(figure(self._grey, annotation)[..., ::-1]),
+            f"overlays/{image}.png": lambda: encode_image(figure(self._picture.pixels, annotation)[..., ::-1]),
             f"labelme/{image}.json": self._labelme,
         }
         if self.chosen:
-            is_page = self.frame.page is not None
-            files[f"chosen/{image}{'.png' * is_page if self.frame.kind != 'tiff' else '.tiff' * is_page}"] = self._copy
-        if (ring := annotation.ring) and (template := self.analysis.template):
-            osiris = f"osiris/{self.short_name}"
+            files[f"chosen/{image}{self._page_suffix}"] = self._copy
+        ring, template = annotation.ring, self.analysis.template
+        if ring and template:
+            stem = self.osiris_stem
             files |= {
-                f"unwrapped/images/{image}.png": lambda: encode_image(unwrap(self._grey, ring)),
+                f"unwrapped/images/{image}.png": lambda: encode_image(unwrap(self._picture.grey, ring)),
                 f"unwrapped/masks/{image}.png": lambda: encode_image(self._strip_mask(ring)),
                 f"templates/{image}.npz": lambda: npz_bytes(
                     **dict(zip(("code", "mask"), template.unpacked(), strict=True))
                 ),
-                f"{osiris}_para.txt": lambda: osiris_text(ring).encode(),
-                f"{osiris}_mask.bmp": lambda: encode_image(annotation.iris_mask(self.occluders), ".bmp"),
-                f"{osiris}_imno.bmp": lambda: encode_image(unwrap(self._grey, ring), ".bmp"),
-                f"{osiris}_mano.bmp": lambda: encode_image(self._strip_mask(ring), ".bmp"),
+                f"osiris/images/{stem}.bmp": lambda: encode_image(self._picture.grey, ".bmp"),
+                f"osiris/{stem}_para.txt": lambda: osiris.parameters_text(ring).encode(),
+                f"osiris/{stem}_mask.bmp": lambda: encode_image(annotation.iris_mask(self.occluders), ".bmp"),
+                f"osiris/{stem}_imno.bmp": lambda: encode_image(unwrap(self._picture.grey, ring), ".bmp"),
+                f"osiris/{stem}_mano.bmp": lambda: encode_image(self._strip_mask(ring), ".bmp"),
             }
         return {name: make for name, make in files.items() if name.partition("/")[0] in products}
 
     @cached_property
-    def _grey(self) -> Bytes:
-        return read_picture(self.folder, self.frame).grey
+    def _picture(self) -> Picture:
+        return read_picture(self.folder, self.frame)
+
+    @property
+    def _page_suffix(self) -> str:
+        if self.frame.page is None:
+            return ""
+        return ".tiff" if self.frame.kind == "tiff" else ".png"
 
     def _strip_mask(self, ring: Ring) -> Bytes:
         return np.asarray(unwrap_flags(self.analysis.annotation.flags() & int(self.occluders), ring, outside=1) == 0)
@@ -89,15 +98,15 @@ class FrameExport:
         """The source file itself; for one page of a file, its pixels without loss."""
         if self.frame.page is None:
             return (self.folder / self.frame.file).read_bytes()
-        return encode_image(read_pixels(self.folder, self.frame), ".tiff" if self.frame.kind == "tiff" else ".png")
+        return encode_image(read_pixels(self.folder, self.frame), self._page_suffix)
 
     def _labelme(self) -> bytes:
         source = path = str(self.folder / self.frame.file)
         with suppress(ValueError):  # on Windows, no relative path leads to another drive
             path = os.path.relpath(source, (self.out / "labelme" / self.frame.image).parent)
-        content = labelme.document(Path(path).as_posix(), self.analysis.annotation, self.occluders)
-        if self.frame.page is not None or self.frame.kind in ("video", "record"):  # labelme cannot open these itself
-            content["imageData"] = labelme.embedded(self._grey)
+        content = labelme.document(Path(path).as_posix(), self.analysis.annotation, self.occluders, self.provenance)
+        if self.frame.page is not None or not labelme.opens(self.folder / self.frame.file):
+            content["imageData"] = labelme.embedded(np.atleast_3d(self._picture.pixels)[..., ::-1].copy())
         return json.dumps(content).encode()
 
 

@@ -1,0 +1,205 @@
+"""Labelled shapes, as drawing tools save them, and the boundaries and lid curves that they describe."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from iris_core.arrays import Bools, Floats, Size
+from iris_core.errors import UserError
+from iris_core.model.geometry import Boundary, fit_boundary_robustly, pixel_grid, size_of
+from iris_core.model.labels import OCCLUDERS, label_name
+from iris_core.model.lids import LidCurve
+
+IGNORED = "ignore"
+UNCLASSED = "occlusion"  # it takes the class that the network sees there
+OCCLUDER_NAMED = {label_name(label): label for label in OCCLUDERS}
+MEANINGS = ("iris", "pupil", "limbus", *OCCLUDER_NAMED, UNCLASSED, IGNORED)
+
+_SYNONYMS = {
+    "iris": ("visible iris", "iris mask"),
+    "pupil": ("pupil boundary", "inner boundary"),
+    "limbus": ("iris boundary", "outer boundary"),
+    "lid": ("lids", "eyelid", "eyelids", "eye lid"),
+    "lash": ("lashes", "eyelash", "eyelashes"),
+    "glint": ("glints", "reflection", "reflections", "specular", "specular reflection", "highlight"),
+    "other": ("occlusion", "shadow"),
+    IGNORED: ("sclera", "background", "skin", "caruncle", "eyebrow"),
+}
+_BY_LABEL = {label: meaning for meaning, labels in _SYNONYMS.items() for label in (meaning, *labels)}
+_POSITIONS = {"upper": True, "top": True, "lower": False, "bottom": False}  # whether a lid so named is the upper
+_ROUND = 0.96  # the IoU with its own ellipse above which a region is one, and was not cut by a lid
+_ON_THE_RIM = 0.04  # in radii: how far a careful click misses
+_FLATTEST = 0.6  # (long - short) / (long + short)
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    label: str  # as the file has it
+    region: Bools  # (height, width)
+    corners: Floats | None = None  # (n, 2), of a polygon or line
+    is_open: bool = False  # a line, and no outline
+    boundary: Boundary | None = None  # of a circle
+    is_mask: bool = False  # one value of a mask file, and nothing that a person drew by itself
+
+
+def plain_name(name: str) -> str:
+    return " ".join(re.split(r"[\s_-]+", name.strip().casefold()))
+
+
+def meaning_of(label: str, mapping: Mapping[str, str]) -> str | None:
+    """One of `MEANINGS`, or None for a label that means nothing here. `mapping` has plain names as keys."""
+    name = plain_name(label)
+    bare = " ".join(word for word in name.split() if word not in (*_POSITIONS, "left", "right"))
+    return mapping.get(name) or _BY_LABEL.get(bare)
+
+
+def polygon_region(polygons: list[Floats], size: Size) -> Bools:
+    """Filled by pycocotools, where pixel (0, 0) spans 0 to 1. Each polygon is (n, 2), with n of 3 or more."""
+    from pycocotools import mask
+
+    outlines = mask.frPyObjects([corners.ravel().tolist() for corners in polygons], *size)
+    return region_of_runs(runs_of(mask.merge(outlines)["counts"].decode()), size)
+
+
+def runs_of(letters: str) -> list[int]:
+    """Unpacks COCO's compressed run lengths: each less the one before last, five bits a letter."""
+    runs: list[int] = []
+    value = bits = 0
+    for letter in letters:
+        code = ord(letter) - 48
+        value, bits = value | (code & 31) << bits, bits + 5
+        if bits > 40:
+            raise ValueError("run too long")
+        if not code & 32:
+            signed = value - (1 << bits) if code & 16 else value
+            runs.append(signed + runs[-2] if len(runs) > 2 else signed)
+            value = bits = 0
+    return runs
+
+
+def region_of_runs(runs: list[int], size: Size) -> Bools:
+    """Column by column, zeros first. pycocotools would decode unchecked runs past the end of its buffer."""
+    if min(runs) < 0 or sum(runs) != size[0] * size[1]:
+        raise ValueError("the runs do not fill the image")
+    return np.ascontiguousarray(np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(size[::-1]).T)
+
+
+def disc(boundary: Boundary, size: Size) -> Bools:
+    inside = np.zeros(size, bool)
+    box = boundary.box(size)
+    inside[box] = boundary.reach(*pixel_grid(box)) <= 1
+    return inside
+
+
+def overlap(first: Bools, second: Bools) -> float:
+    """Intersection over union; 0 if both are empty."""
+    return int(np.count_nonzero(first & second)) / (int(np.count_nonzero(first | second)) or 1)
+
+
+def ellipse(x: float, y: float, first_radius: float, second_radius: float, turn: float) -> Boundary:
+    """`turn` is the first axis's angle in radians, clockwise on screen."""
+    flattening = (first_radius - second_radius) / (first_radius + second_radius)
+    if not abs(flattening) < _FLATTEST:
+        raise ValueError("too flat an ellipse")
+    mean = (first_radius + second_radius) / 2
+    return Boundary(x, y, mean, flattening * math.cos(2 * turn), flattening * math.sin(2 * turn))
+
+
+def boundary_of(shape: Shape) -> Boundary | None:
+    """The boundary that a shape outlines, in whole or as far as the lids show it."""
+    if shape.boundary:
+        return shape.boundary
+    if shape.corners is not None:
+        through_corners = ellipse_through(shape.corners)
+        if through_corners or shape.is_open:
+            return through_corners
+    return whole_ellipse(shape.region) or boundary_by_sides(shape.region)
+
+
+def ellipse_through(points: Floats) -> Boundary | None:
+    """The ellipse on which five or more points, (n, 2), all lie."""
+    if len(np.unique(points, axis=0)) < 5:
+        return None
+    (x, y), (across, down), degrees = cv2.fitEllipseDirect(points.astype(np.float32))
+    if not abs(across - down) < _FLATTEST * (across + down):
+        return None
+    fit = ellipse(x, y, across / 2, down / 2, math.radians(degrees))
+    misses = np.abs(fit.reach(*points.T) - 1)
+    is_local = fit.r < 2 * np.ptp(points, axis=0).max()
+    return fit if is_local and misses.mean() < _ON_THE_RIM / 2 and misses.max() < 2 * _ON_THE_RIM else None
+
+
+def whole_ellipse(region: Bools) -> Boundary | None:
+    """The ellipse that a region, holes aside, is; None if it has another shape."""
+    outlines, _ = cv2.findContours(region.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    filled = cv2.drawContours(np.zeros(region.shape, np.uint8), outlines, -1, (1,), cv2.FILLED) > 0
+    moments = cv2.moments(filled.view(np.uint8), binaryImage=True)
+    if moments["m00"] < 12:
+        return None
+    spread = np.array([[moments["mu20"], moments["mu11"]], [moments["mu11"], moments["mu02"]]]) / moments["m00"]
+    variances, axes = np.linalg.eigh(spread)
+    short, long = (2 * np.sqrt(variances.clip(0))).tolist()
+    if not long - short < _FLATTEST * (long + short):
+        return None
+    x, y = moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]
+    fit = ellipse(x, y, long, short, math.atan2(axes[1, 1], axes[0, 1]))
+    # A pixel's raggedness weighs more in a small ellipse.
+    return fit if overlap(disc(fit, size_of(region)), filled) > max(_ROUND - 0.1, _ROUND + 0.03 - 1 / fit.r) else None
+
+
+def boundary_by_sides(region: Bools) -> Boundary | None:
+    """A nearly round boundary along the region's left and right edges, which lids seldom hide."""
+    filled = hull_of(region)
+    rows = np.flatnonzero(filled.any(1))
+    if len(rows) < 5:
+        return None
+    left, right = filled[rows].argmax(1) - 0.5, filled.shape[1] - filled[rows, ::-1].argmax(1) - 0.5
+    steepness = np.concatenate([1 / (1 + np.gradient(edge) ** 2) for edge in (left, right)])
+    tolerance = max(0.02 * (right - left).max() / 2, 0.5)
+    fit = fit_boundary_robustly(np.r_[left, right], np.r_[rows, rows], steepness**2, tolerance, stiffness=0.05)
+    return fit if fit.r < (right - left).max() else None
+
+
+def hull_of(region: Bools) -> Bools:
+    """The convex hull of a region, less any specks that lie apart from it."""
+    outlines, _ = cv2.findContours(region.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    filled = np.zeros(region.shape, np.uint8)
+    if outlines:
+        areas = [cv2.contourArea(outline) for outline in outlines]
+        kept = [outline for outline, area in zip(outlines, areas, strict=True) if area >= 0.05 * max(areas)]
+        cv2.fillConvexPoly(filled, cv2.convexHull(np.concatenate(kept)), (1,))
+    return filled > 0
+
+
+def lid_curves(lines: list[tuple[str, Floats]], middle: float) -> tuple[LidCurve, LidCurve]:
+    """The upper and the lower lid along labelled lines, each (n, 2). `middle` is the y of the iris's centre."""
+    sides: dict[bool, list[Floats]] = {True: [], False: []}
+    heights = [float(points[:, 1].mean()) for _, points in lines]
+    if len(lines) == 2 and not _lie_side_by_side([points for _, points in lines]):
+        middle = sum(heights) / 2  # a drooping lid hangs below the centre
+    for (label, points), height in zip(lines, heights, strict=True):
+        named = [_POSITIONS[word] for word in plain_name(label).split() if word in _POSITIONS]
+        sides[named[0] if named else height < middle].append(points)
+    upper, lower = (_lid_through(np.concatenate(sides[side])) if sides[side] else () for side in (True, False))
+    return upper, lower
+
+
+def _lie_side_by_side(lines: list[Floats]) -> bool:
+    """As two strokes along one lid do."""
+    starts, ends = [line[:, 0].min() for line in lines], [line[:, 0].max() for line in lines]
+    return bool(min(ends) - max(starts) < 0.2 * (max(ends) - min(starts)))
+
+
+def _lid_through(points: Floats) -> LidCurve:
+    x, y = points.T
+    columns = len(np.unique(np.rint(x)))
+    if columns < 2:
+        raise UserError("a lid's line does not run across the eye")
+    fit = np.polynomial.Polynomial.fit(x, y, min(columns - 1, 2))
+    if columns > 3 and np.abs(fit(x) - y).max() > 0.5:
+        fit = np.polynomial.Polynomial.fit(x, y, min(columns - 1, 4))
+    return tuple((float(at), float(fit(at))) for at in np.linspace(x.min(), x.max(), max(fit.degree() + 1, 3)))

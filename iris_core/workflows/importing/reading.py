@@ -1,0 +1,173 @@
+"""Reads and judges what a plan pairs with one frame."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from iris_core.arrays import Bytes
+from iris_core.dataset.frames import Frame
+from iris_core.display.overlay import figure, thumbnail
+from iris_core.errors import UserError
+from iris_core.formats import masks
+from iris_core.formats.assembly import assemble, with_lashes_and_glints
+from iris_core.formats.incoming import Marks
+from iris_core.formats.pairing import stem_of
+from iris_core.formats.plausibility import lies_on_iris
+from iris_core.formats.provenance import Provenance
+from iris_core.formats.shapes import IGNORED, Shape, meaning_of
+from iris_core.methods.segmentation.proposal import propose_occlusion
+from iris_core.model.annotation import Annotation
+from iris_core.model.geometry import Ring
+from iris_core.project.collection import Collection
+from iris_core.workflows.importing.plan import ImportPlan
+
+OFF_THE_IRIS = "it does not lie on the iris"
+
+_PREVIEW_SIDE = 280  # pixels
+_UNKNOWN_SHARE = 0.005  # of the iris may lie under a label that means nothing here
+
+
+@dataclass(frozen=True)
+class ReadingOptions:
+    polarity: str | None = None  # a key of `masks.POLARITIES`; None to go by the pixels
+    mapping: masks.Meanings = field(default_factory=dict)  # of values and labels, from `masks.checked_mapping`
+    add_lashes: bool = False  # the network's lashes and glints, for masks that have only lids
+
+    def require_clear(self, plan: ImportPlan) -> None:
+        if self.polarity not in (None, *masks.POLARITIES):
+            raise UserError(f"Unknown polarity {self.polarity!r}. Choose from: {', '.join(masks.POLARITIES)}.")
+        if plan.is_unclear and not (self.polarity or self.mapping.keys() & set(plan.values)):
+            raise UserError(
+                f"The masks do not show what white means: none of their values ({', '.join(plan.values)}) lies on "
+                f"the iris. Give --polarity ({', '.join(masks.POLARITIES)}), or --map such as {plan.values[-1]}=iris."
+            )
+
+
+@dataclass(frozen=True)
+class ReadFrame:
+    annotation: Annotation | None  # None where an export of ours gives only a frame's review or note
+    doubt: str = ""  # why it must not be accepted unasked
+    provenance: Provenance | None = None
+    has_mask: bool = False  # the files give one, and not only boundaries
+
+
+def read_frame(collection: Collection, plan: ImportPlan, image: str, options: ReadingOptions) -> ReadFrame:
+    """What the files leave out, boundaries or occlusion, comes from the network. Raises `UserError` if unusable."""
+    frame = collection.frames[image]
+    analysis = collection.proposal(frame)
+    if not analysis.is_readable:
+        raise UserError(f"{image} is {analysis.failure}")
+    marks = Marks()
+    for entry in plan.paired[image]:
+        entry.read(analysis.annotation.size, marks)
+    reader = _Reader(collection, frame, analysis.annotation, marks, options)
+    read = reader.our_own(plan) if marks.provenance else reader.anyones(plan)
+    for entry in plan.paired[image]:
+        if entry.own_name and stem_of(entry.own_name) != stem_of(entry.name):
+            read = replace(read, doubt=read.doubt or f"it is not named for the image that it marks, {image}")
+    annotation = read.annotation
+    if options.add_lashes and annotation and annotation.ring and annotation.mask_origin == "import":
+        read = replace(read, annotation=with_lashes_and_glints(annotation, reader.propose(annotation.ring)))
+    return read
+
+
+def import_preview(collection: Collection, plan: ImportPlan, image: str, options: ReadingOptions) -> tuple[Bytes, str]:
+    """An RGB thumbnail of the frame as it would be imported, and any doubt about it."""
+    frame, read = collection.frames[image], read_frame(collection, plan, image, options)
+    annotation = read.annotation or collection.proposal(frame).annotation
+    return thumbnail(figure(collection.picture(frame).pixels, annotation), annotation, _PREVIEW_SIDE), read.doubt
+
+
+@dataclass(frozen=True)
+class _Reader:
+    collection: Collection
+    frame: Frame
+    proposal: Annotation
+    marks: Marks
+    options: ReadingOptions
+
+    def propose(self, ring: Ring) -> Annotation:
+        if ring == self.proposal.ring:
+            return self.proposal
+        return propose_occlusion(self.collection.picture(self.frame).pixels, ring, self.collection.method)
+
+    def our_own(self, plan: ImportPlan) -> ReadFrame:
+        """Marks that were exported for this very picture need no judging."""
+        marks, provenance = self.marks, self.marks.provenance
+        assert provenance
+        if marks.whole:
+            read = ReadFrame(marks.whole, has_mask=True)
+            if marks.whole.ring and not marks.whole.ring.is_valid:
+                raise UserError("its pupil does not lie inside its limbus")
+        elif marks.limbus or marks.shapes or marks.value_maps:
+            read = self.anyones(plan, is_judged=not provenance.picture)
+        else:
+            read = ReadFrame(None)
+        if read.annotation and not marks.whole:
+            annotation = replace(
+                read.annotation,
+                origin=provenance.origin,
+                ring_origin=provenance.ring_origin,
+                mask_origin=provenance.mask_origin if read.has_mask else "model",
+                model=provenance.model if read.has_mask else read.annotation.model,
+            )
+            read = replace(read, annotation=annotation)
+        if provenance.picture and provenance.picture != self.collection.picture_id(self.frame):
+            read = replace(read, doubt="it was made for a file of this name with other content")
+        return replace(read, provenance=provenance)
+
+    def anyones(self, plan: ImportPlan, *, is_judged: bool = True) -> ReadFrame:
+        """A mask file is read as its folder is or as was asked; if that misses the iris, as its own pixels suggest."""
+        files = self.marks.value_maps
+        own = [None if found.meanings else masks.infer(found, self.proposal) for found in files]
+        asked = [masks.as_asked(found, self.options.polarity, self.options.mapping) for found in files]
+        usual = [
+            masks.settled(found, wanted, plan.meanings, suggested)
+            for found, wanted, suggested in zip(files, asked, own, strict=True)
+        ]
+        otherwise = [suggested or meanings for suggested, meanings in zip(own, usual, strict=True)]
+        if otherwise == usual or any(asked):
+            return self._with_meanings(usual, is_judged=is_judged)
+        try:
+            read = self._with_meanings(usual)
+        except UserError:
+            read = ReadFrame(None, OFF_THE_IRIS)
+        if read.doubt != OFF_THE_IRIS:
+            return read
+        other = self._with_meanings(otherwise)
+        if other.doubt == OFF_THE_IRIS and read.annotation:
+            return read
+        return replace(other, doubt=f"unlike in the other masks, {masks.describe(otherwise[0])}")
+
+    def _with_meanings(self, meanings: list[masks.Meanings], *, is_judged: bool = True) -> ReadFrame:
+        labelled = [(meaning_of(shape.label, self.options.mapping), shape) for shape in self.marks.shapes]
+        unknown = [shape for meaning, shape in labelled if meaning is None]
+        shapes = [(meaning, shape) for meaning, shape in labelled if meaning and meaning != IGNORED]
+        for found, own in zip(self.marks.value_maps, meanings, strict=True):
+            regions = masks.regions(found, own)
+            if not regions:
+                raise UserError("it is empty" if len(found.values) == 1 else "none of its values lies on the iris")
+            shapes += [(meaning, Shape(meaning, region, is_mask=True)) for meaning, region in regions.items()]
+        if unknown and not shapes and not self.marks.limbus:
+            raise UserError(f"it has only unknown labels: {_labels(unknown)}")
+        annotation = assemble(self.marks, shapes, self.proposal, self.propose)
+        has_limbus = self.marks.limbus or any(meaning in ("limbus", "iris") for meaning, _ in shapes)
+        doubt = self._doubt(annotation, unknown, has_limbus=bool(has_limbus)) if is_judged else ""
+        return ReadFrame(annotation, doubt, has_mask=annotation.mask_origin == "import")
+
+    def _doubt(self, annotation: Annotation, unknown: list[Shape], *, has_limbus: bool) -> str:
+        has_mask = annotation.mask_origin == "import"
+        iris = annotation.iris_mask()
+        if has_mask and not iris.any():
+            return "it leaves no iris"
+        judged = iris if has_mask else annotation.ring_mask()
+        if not lies_on_iris(judged, self.proposal, lambda: self.collection.picture(self.frame).grey):
+            return OFF_THE_IRIS
+        if not (has_mask or has_limbus):
+            return "it marks only the pupil"
+        covering = [shape for shape in unknown if np.count_nonzero(shape.region & iris) > _UNKNOWN_SHARE * iris.sum()]
+        return f"an unknown label lies on the iris: {_labels(covering)}" if covering else ""
+
+
+def _labels(shapes: list[Shape]) -> str:
+    return ", ".join(sorted({shape.label for shape in shapes}))
