@@ -14,6 +14,7 @@ from iris_gui.views.eye import EyeView, UnwrapView
 from iris_gui.views.filmstrip import Filmstrip
 from iris_gui.views.matrix import MatrixPanel
 from iris_gui.views.past import PastPanel
+from iris_gui.views.reference import ReferencePanel
 from iris_gui.views.sequences import SequenceList
 from iris_gui.widgets.basic import column, label, panel, row
 
@@ -27,6 +28,7 @@ class ReviewPage(QWidget):
         self.eye, self.unwrap, self.clusters = EyeView(self.editor), UnwrapView(self.editor), ClusterPanel(session)
         self.sequences, self.filmstrip = SequenceList(session, self.navigator), Filmstrip(session)
         self.matrix, self.details = MatrixPanel(session), Details(session)
+        self.reference = ReferencePanel(session)
         self.past, self.tabs = PastPanel(session), QTabWidget(documentMode=True)
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tabs.addTab(self.details, "Frame")
@@ -37,7 +39,7 @@ class ReviewPage(QWidget):
         self.clusters.setVisible(session.collection.method.clustering is not None)
         self._splitters: dict[str, QSplitter] = {}
 
-        pictures = self._split("pictures", _DOWN, {self.eye: 420, self.unwrap: 115})
+        pictures = self._split("pictures", _DOWN, {self.eye: 380, self.unwrap: 95, self.reference: 105})
         centre = panel(column(row(self.title, None, self._place), pictures, self.clusters, self._hint, self.filmstrip))
         side = self._split("side", _DOWN, {self.matrix: 390, self.tabs: 270})
         self.setLayout(column(self._split("page", _ACROSS, {self.sequences: 270, centre: 710, side: 360})))
