@@ -32,20 +32,20 @@ def faults(
     """Each fault's name, its frames, and the problems that name it rightly."""
     ring = found.annotation.ring
     blurred = cv2.GaussianBlur(grey, (0, 0), rng.uniform(0.03, 0.07) * ring.limbus.r)
-    yield "blur", [noisy(blurred, rng)], (Problem.BLURRED, NO_IRIS)
-    yield "three near-identical blurred frames", [noisy(blurred, rng) for _ in range(3)], (Problem.BLURRED, NO_IRIS)
+    yield "blur", [noisy(blurred, rng)], (Problem.BLURRED, *NO_IRIS)
+    yield "three near-identical blurred frames", [noisy(blurred, rng) for _ in range(3)], (Problem.BLURRED, *NO_IRIS)
     opening = (found.annotation.flags() & int(Label.LID) == 0) & (
         found.annotation.ring_mask() | (ring.pupil.reach(*np.indices(grey.shape)[::-1]) < 1.1)
     )
     example = Example(grey, ring, stack_planes(*[opening] * 4))
     for name, closure in (("half-closed lid", rng.uniform(0.45, 0.6)), ("closed eye", 1.03)):
         if lowered := with_lowered_lid(example, closure):
-            yield name, [lowered.grey], (Problem.BLINK, NO_IRIS)
+            yield name, [lowered.grey], (Problem.BLINK, *NO_IRIS)
     yield "no eye", [cv2.resize(grey[: len(grey) // 8, : len(grey) // 6], grey.shape[::-1])], NO_IRIS
     yield "duplicate", [grey], COPIES
     yield "saved again", [cv2.imdecode(cv2.imencode(".jpg", grey)[1], cv2.IMREAD_GRAYSCALE)], COPIES
     yield "another eye", strangers[:1], (Problem.ANOTHER_EYE,)
-    yield "two eyes", strangers[:3], (Problem.ANOTHER_EYE,)
+    yield "two eyes", strangers[:3], (Problem.ANOTHER_EYE, Problem.TWO_EYES)
 
 
 def verdicts_on(analyses: list[Analysis], strategy: str) -> list[Verdict]:

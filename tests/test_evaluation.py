@@ -9,10 +9,15 @@ from sklearn.metrics import det_curve
 
 from iris_core import Collection, Evaluation, UserError, evaluate
 from iris_core.cli.main import main
+from iris_core.evaluation import matching
+from iris_core.evaluation.charts import det_chart, distances_chart, eer_chart
+from iris_core.evaluation.latex import table_source
+from iris_core.evaluation.probing import probe, splits
 from iris_core.evaluation.rates import Counts, histogram, to_levels
+from iris_core.evaluation.report import Series, Table
 from iris_core.evaluation.strategies import ALL_STRATEGIES, Experiment
 from iris_core.evaluation.trials import Trials
-from iris_core.model.mask_scores import score_mask
+from iris_core.model.mask_scores import boundary_distance, score_mask
 from iris_core.workflows import review
 from tests.eyes import EYES, FRAMES, paint, render, rows_of, save
 
@@ -90,6 +95,76 @@ def test_mask_scores():
     assert tuple(vars(score_mask(found, truth, ring)).values()) == pytest.approx((2 / 5, 1 / 3, 5 / 8, 7 / 10, 3 / 6))
 
 
+def test_boundary_distance_of_two_discs_is_the_difference_of_their_radii():
+    radii = np.hypot(*(np.indices((120, 120)) - 60))
+    assert boundary_distance(radii < 40, radii < 46) == pytest.approx(6, abs=0.3)
+    assert boundary_distance(radii < 90, radii < 90) == 0
+    assert np.isnan(boundary_distance(radii < 0, radii < 40))
+
+
+def test_det_of_normal_distances_is_straight_and_marks_the_eer():
+    rng = np.random.default_rng(0)
+    counts = Counts(*(histogram(to_levels(rng.normal(mean, 0.04, 200_000))) for mean in (0.3, 0.46)))
+    chart = det_chart("det", "DET", {"Pairs": counts})
+    (line,) = chart.series
+    middle = (line.x > -3) & (line.y > -3)
+    assert line.x[middle] + line.y[middle] == pytest.approx(-4, abs=0.05)
+    assert line.mark == pytest.approx((-2, -2), abs=0.02)
+    assert {text: round(place, 2) for place, text in chart.x.ticks}["1"] == -2.33
+
+
+def test_histograms_hold_every_pair_and_charts_without_content_are_sentences():
+    counts = TRIALS.counts(np.arange(80))
+    chart = distances_chart("d", "Distances", TRIALS, {"Genuine": counts.genuine, "Impostor": counts.impostor})
+    assert [own.y.sum() for own in chart.series] == pytest.approx([100, 100])
+    assert chart.x.low >= 0 == chart.y.low
+    apart = Counts(*(histogram(to_levels(np.array(side))) for side in ([0.1, 0.2], [0.4, 0.5])))
+    assert "no DET curve" in det_chart("det", "DET", {"Pairs": apart})
+    assert "0 throughout" in eer_chart("e", "EER", "", "N", [Series("random", np.arange(3), np.zeros(3))])
+
+
+def test_latex_keeps_names_as_text():
+    source = table_source(Table("t", "50% of d′", ("Truth", "Q"), [("[a_b] & \\input{c}", 0.5)])).decode()
+    assert r"{[}a\_b{]} \& \textbackslash{}input\{c\} & 0.5000 \\" in source
+    assert r"\caption{50\% of d$'$.}" in source
+
+
+def test_choose_then_probe_equals_a_loop_and_rewards_the_central_frame():
+    everyone = np.ones(80, bool)
+    harm = np.random.default_rng(3).exponential(0.04, 80)
+    distances = np.where(OWNERS[:, None] == OWNERS, 0.15 + harm + harm[:, None], DISTANCES) * (1 - np.eye(80))
+    trials = Trials(to_levels(distances), OWNERS)
+    experiment = Experiment(trials, [10] * 8, harm, everyone, ~everyone, everyone, np.arange(80))
+    drawn = splits(experiment)
+    genuine, impostor = [], []
+    for own in drawn:
+        for candidates, probes in zip(own.candidates, own.probes, strict=True):
+            assert (len(candidates), len({*candidates, *probes}), len({*OWNERS[candidates], *OWNERS[probes]})) == (
+                5,
+                10,
+                1,
+            )
+            chosen = candidates[harm[candidates].argmin()]
+            for other in np.concatenate(own.probes):
+                (genuine if OWNERS[other] == OWNERS[chosen] else impostor).append(trials.levels[chosen, other])
+    central, random = (probe(experiment, drawn, name) for name in ("central", "random"))
+    assert np.array_equal(central.counts.genuine, histogram(np.array(genuine)))
+    assert np.array_equal(central.counts.impostor, histogram(np.array(impostor)))
+    low, high = central.fnmr_interval(0.01)
+    assert low < central.fnmr_at(0.01) < min(high, random.fnmr_at(0.01))
+    assert np.isnan(central.fnmr_at(1e-4))
+
+
+def test_too_many_images_are_refused_before_any_is_analysed(tmp_path, monkeypatch):
+    for number in range(3):
+        save(tmp_path / f"{number}.png", render(0).pixels)
+    monkeypatch.setattr(matching, "MAX_IMAGES", 2)
+    with Collection(tmp_path) as collection:
+        with pytest.raises(UserError, match="at most 2 images"):
+            evaluate(collection)
+        assert collection.cached_verdicts(collection.sequences[0]) is None
+
+
 def test_report_from_the_command(folder, tmp_path):
     for eye, frame in product(range(len(EYES)), range(FRAMES)):
         save(tmp_path / f"truth/{EYES[eye]}/{frame + 1}.png", render(eye, frame).visible_iris)
@@ -99,14 +174,19 @@ def test_report_from_the_command(folder, tmp_path):
     assert main(["evaluate", str(folder), str(out), *options, "--workers", "1"]) == 0
     report, page = json.loads((out / "report.json").read_text()), (out / "report.html").read_text("utf-8")
     assert 0 < report["eer"] < 0.2
-    assert list(report["strategies"]) == list(ALL_STRATEGIES)
+    assert list(report["strategies"]) == list(report["choose_then_probe"]) == list(ALL_STRATEGIES)
     assert len({(entry["method"], entry["distance"], entry["k"]) for entry in report["clustering"]}) == 44
     ours, baseline = report["masks"]
     assert ours["iou"] > 0.9 > baseline["iou"]
+    assert ours["dice"] > ours["iou"]
+    assert ours["nice_error"] == pytest.approx(1 - ours["q_image"])
+    assert ours["boundary_distance"] < baseline["boundary_distance"]
     assert (baseline["e1"], baseline["e2"]) == (0, 1)
     assert "b/&amp;lt;b&amp;gt;.png" in page
     assert not re.search(r'(src|href)="(?!data:|#)', page)
-    assert {"det.svg", "discard.svg", "strategies.csv"} <= {path.name for path in out.glob("*/*")}
+    assert {"det.svg", "det.pdf", "det.tex", "discard.svg", "strategies.csv", "strategies.tex"} <= {
+        path.name for path in out.glob("*/*")
+    }
 
 
 def test_too_little_data_gets_sentences(folder):

@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 import pytest
 
-from iris_core import Collection
+from iris_core import Collection, audit
 from iris_core.choice.selection import STRATEGIES, choose, groups_of, neighbour_count, neighbour_scores
 from iris_core.methods.matching.distance import distance_matrix
 from iris_core.workflows import review
@@ -104,3 +104,34 @@ def test_updating_one_row_equals_computing_all(collection):
     comparison = collection.compare(sequence)
     assert np.array_equal(comparison.distances, distance_matrix([found.template for found in comparison.analyses]))
     assert comparison.verdicts[0].score is None
+
+
+def test_central_rule_prefers_the_frame_that_is_near_all_to_one_in_a_tight_pair():
+    places = np.array([0, 0.01, 0.02, 0.1, 0.2, 0.24])
+    distances, everyone = np.abs(places - places[:, None]), np.ones(6, bool)
+    winners = [choose(rule, distances, np.ones(6), everyone, everyone)[0] for rule in ("min-distance", "central")]
+    assert winners == [1, 3]
+
+
+def test_stills_of_a_video_are_no_duplicates(tmp_path):
+    for number in range(8):
+        save(tmp_path / f"{number}.png", render(0, noise_seed=number).pixels)
+    assert [verdict.problem for verdict in verdicts_of(tmp_path).values()] == [""] * 8
+    with Collection(tmp_path) as collection:
+        assert audit(collection) == []
+
+
+def test_every_picture_in_two_formats_is_no_video(folder):
+    for number in range(6):
+        save(folder / f"a/{number + 1}b.jpg", render(0, number).pixels)
+    assert [bool(verdict.problem) for verdict in verdicts_of(folder).values()] == [False, True] * 6
+
+
+def test_sound_frames_of_another_eye_lose_to_flawed_ones_of_the_right_eye(tmp_path):
+    for number in range(5):
+        save(tmp_path / f"{number}.png", render(0, number, openness=0.5).pixels)
+    for number in range(3):
+        save(tmp_path / f"other{number}.png", render(9, number).pixels)
+    verdicts = verdicts_of(tmp_path)
+    assert all(verdict.problem for verdict in verdicts.values())
+    assert "other" not in winners(verdicts)[0]

@@ -11,22 +11,26 @@ from iris_core.arrays import Floats, Ints
 from iris_core.choice.selection import DEFAULT_STRATEGY, neighbour_count
 from iris_core.dataset.frames import Sequence
 from iris_core.errors import UserError
+from iris_core.evaluation.charts import det_chart, distances_chart, eer_chart
 from iris_core.evaluation.labels import add_contradictions, labelled_sequences, unlabelled_warnings
 from iris_core.evaluation.probing import probing_section
-from iris_core.evaluation.rates import FAILED, Counts, to_levels
-from iris_core.evaluation.report import Chart, Item, Report, Series, Table
+from iris_core.evaluation.rates import Counts, to_levels
+from iris_core.evaluation.report import Item, Report, Series, Table
 from iris_core.evaluation.strategies import ALL_STRATEGIES, RANDOM_SEEDS, Experiment
 from iris_core.evaluation.trials import Trials
 from iris_core.methods.matching.distance import distance_matrix
 from iris_core.methods.quality import SCALES
 from iris_core.progress import Progress, reporting
 from iris_core.project.collection import Collection
+from iris_core.wording import counted
 
 MAX_IMAGES = 40_000  # their matrix takes 3.2 GB
 _FMRS = (1e-2, 1e-3, 1e-4, 1e-5)
 _DISCARDED = np.array([0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3])
 _SIZES = (2, 3, 4, 5, 7, 9, 12, 16, 20, 25)
 _LISTED = 50
+_BEST_MEASURES = 3  # are drawn beside the overall quality; the table has the rest
+_COMPARED = ("random", "max-quality", "min-distance", DEFAULT_STRATEGY)  # the strategies that are drawn
 
 
 def check_size(collection: Collection) -> None:
@@ -140,34 +144,6 @@ def _rates_table(name: str, title: str, rates: dict[str, dict[str, Any]]) -> Tab
     return Table(name, title, header, rows)
 
 
-def _det(name: str, counts: dict[str, Counts]) -> Item:
-    series = []
-    for label, own in counts.items():
-        false_match, false_non_match, _ = own.curve
-        shown = (false_match > 0) & (false_non_match > 1e-12)
-        name_shown = label if shown.any() else f"{label} (no overlap)"
-        series.append(Series(name_shown, 100 * false_match[shown], 100 * false_non_match[shown]))
-    if not any(len(line.x) > 1 for line in series):
-        return "There is no DET curve to draw: genuine and impostor distances do not overlap."
-    return Chart(
-        name, "Detection error trade-off", "False match rate, %", "False non-match rate, %", series, logarithmic=True
-    )
-
-
-def _histograms(name: str, trials: Trials, counts: dict[str, Counts]) -> Chart:
-    edges = np.linspace(0, FAILED, 201).astype(int)
-    series = []
-    for label, own in counts.items():
-        for kind, pairs in vars(own).items():
-            if kind in ("genuine", "impostor"):
-                shares = 100 * np.add.reduceat(pairs[:FAILED], edges[:-1]) / pairs.sum()
-                used = slice(0, np.flatnonzero(np.r_[1, shares])[-1] + 2)
-                series.append(
-                    Series(f"{label}, {kind}", trials.distance((edges[1:] + edges[:-1]) // 2)[used], shares[used])
-                )
-    return Chart(name, "Genuine and impostor distances", "Distance", "Share of pairs, %", series)
-
-
 def _recognition(report: Report, experiment: Experiment, overall: Counts, images: list[str]) -> list[Item]:
     trials, everything = experiment.trials, experiment.everything
     rates = _rates(experiment, [everything], [overall])
@@ -178,17 +154,22 @@ def _recognition(report: Report, experiment: Experiment, overall: Counts, images
         return Table(name, title, ("image", "other image", "distance"), rows, image_columns=2)
 
     return [
-        f"{len(everything):,} images of {len(np.unique(trials.eyes[everything])):,} eyes. "
-        f"{report.figures['failed_to_enrol']:,} have no template and count as non-matches; "
-        f"{experiment.rejected.sum():,} rejected ones are left out. "
+        f"{counted(len(everything), 'image')} of {counted(len(np.unique(trials.eyes[everything])), 'eye')}. "
+        f"Without a template, and so counted as non-matches: {report.figures['failed_to_enrol']:,}. "
+        f"Rejected, and so left out: {experiment.rejected.sum():,}. "
         + (
             "Pairs are counted as in the paper: ordered, with each image against itself."
             if trials.paper_counting
             else "Each pair of images counts once."
         ),
-        _rates_table("rates", "Error rates", {"all": rates}),
-        _det("det", {"all": overall}),
-        _histograms("distances", trials, {"all": overall}),
+        _rates_table("rates", "Error rates", {"Every image": rates}),
+        det_chart("det", "Detection error trade-off", {"Every pair": overall}),
+        distances_chart(
+            "distances",
+            "Genuine and impostor distances",
+            trials,
+            {"Genuine": overall.genuine, "Impostor": overall.impostor},
+        ),
         listing("worst-genuine-pairs", "Worst genuine pairs", trials.worst_genuine(everything, _LISTED)),
         listing("closest-impostor-pairs", "Closest impostor pairs", trials.closest_impostors(everything, _LISTED)),
     ]
@@ -211,16 +192,14 @@ def _selection(report: Report, experiment: Experiment, size: int, progress: Prog
         counts = [experiment.trials.counts(picks) for picks in draws]
         rates[name], pooled[name] = _rates(experiment, draws, counts), reduce(add, counts)
     report.figures["strategies"] = rates
+    shown = {f"Genuine, {name}": pooled[name].genuine for name in ("random", "min-distance", DEFAULT_STRATEGY)}
+    shown["Impostor, random"] = pooled["random"].impostor
     return [
         f"One image is picked from each group of {size}, and all picks are compared. The first five strategies are "
         f"the paper's, unscreened; random is the mean over {RANDOM_SEEDS} seeds.",
         _rates_table("strategies", "Error rates after selection", rates),
-        _det("det-strategies", pooled),
-        _histograms(
-            "distances-strategies",
-            experiment.trials,
-            {n: pooled[n] for n in ("random", "min-distance", DEFAULT_STRATEGY)},
-        ),
+        det_chart("det-strategies", "Detection error trade-off after selection", pooled),
+        distances_chart("distances-strategies", "Distances after selection", experiment.trials, shown),
     ]
 
 
@@ -228,17 +207,16 @@ def _sweeps(experiment: Experiment, progress: Progress) -> list[Item]:
     sizes = [size for size in _SIZES if _has_pairs(experiment, size)]
     if not sizes:
         return ["Sweeps over N and h need an eye with 4 images, and another with 2."]
-    names = ("random", "max-quality", "min-distance", DEFAULT_STRATEGY)
     by_size, by_h = [], []
     for size in reporting(sizes, "Sweeping N and h", progress):
-        by_size.append([100 * experiment.eer(experiment.draws(name, size)[:5]) for name in names])
+        by_size.append([100 * experiment.eer(experiment.draws(name, size)[:5]) for name in _COMPARED])
         for h in range(1, size):
             counts = experiment.trials.counts(experiment.draws("min-distance", size, h=h)[0])
             by_h.append(
                 (
                     size,
                     h,
-                    "yes" * (h == neighbour_count(size)),
+                    "yes" if h == neighbour_count(size) else "",
                     100 * counts.eer,
                     counts.decidability,
                     int(counts.genuine.sum()),
@@ -253,22 +231,20 @@ def _sweeps(experiment: Experiment, progress: Progress) -> list[Item]:
     return [
         "The paper claims that h = √N is the best number of neighbours. Large groups leave few genuine pairs, so "
         "their EER is noisy; d′ is steadier.",
-        Chart(
+        eer_chart(
             "sweep-n",
             "EER by group size",
+            "One image is picked from each group of N.",
             "N",
-            "EER, %",
-            [Series(n, np.array(sizes), e) for n, e in zip(names, eers.T, strict=True)],
+            [Series(name, np.array(sizes), own) for name, own in zip(_COMPARED, eers.T, strict=True)],
         ),
         Table(
             "sweep-n",
             "EER % by group size",
-            ("N", *names),
+            ("N", *_COMPARED),
             [(size, *row) for size, row in zip(sizes, by_size, strict=True)],
         ),
-        Chart("sweep-h", "EER by number of neighbours", "h", "EER, %", curves)
-        if curves
-        else "A sweep over h needs groups of 3.",
+        eer_chart("sweep-h", "EER by number of neighbours", "The paper's rule, for groups of N.", "h", curves),
         Table(
             "sweep-h", "Minimum distance, by N and h", ("N", "h", "h = √N", "EER %", "d′", "Genuine pairs"), list(by_h)
         ),
@@ -285,19 +261,23 @@ def _quality(
     }
     discarded = np.rint(_DISCARDED * len(everything)).astype(int).tolist()
     can_choose = _has_pairs(experiment, size)
-    series, rows = [], []
+    series, rows = {}, []
     for title, values in reporting((measures | ideals).items(), "Discarding by quality", progress):
         order = everything[np.argsort(values[everything], kind="stable")]
         eers = [100 * counts.eer for counts in trials.counts_while_discarding(order, discarded)][::-1]
         choosing = 100 * experiment.eer(experiment.draws("max-quality", size, quality=values)) if can_choose else np.nan
-        series.append(
-            Series(f"{title} (choosing: {choosing:.3f}%)" if can_choose else title, 100 * _DISCARDED, np.array(eers))
-        )
+        series[title] = Series(title, np.rint(100 * _DISCARDED), np.array(eers))
         rows.append((title, choosing, *eers))
+    single = [scale.title for scale in SCALES.values()]
+    undrawn = sorted(single, key=lambda title: float(np.nansum(series[title].y)))[_BEST_MEASURES:]
+    curves = [curve for title, curve in series.items() if title not in undrawn]
+    caption = (
+        f"The lowest images by each measure are discarded. Of the single measures, the best {_BEST_MEASURES} are drawn."
+    )
     header = ("Measure", f"Choosing 1 of {size}", *(f"{100 * share:g}% discarded" for share in _DISCARDED))
     return [
         "The lowest images by each measure are discarded. The ideal curves discard by the harm that each image does; "
         "Θ is the EER's threshold. A measure that is good at rejecting can still be poor at choosing.",
-        Chart("discard", "Error against discard", "Images discarded, %", "EER, %", series),
+        eer_chart("discard", "Error against discard", caption, "Images discarded, %", curves),
         Table("discard", "EER % when a measure chooses, and when it rejects", header, list(rows)),
     ]

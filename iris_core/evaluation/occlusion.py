@@ -12,13 +12,14 @@ import numpy as np
 from iris_core.arrays import Bools, Bytes, Floats
 from iris_core.display.overlay import disagreement, thumbnail
 from iris_core.errors import UserError
-from iris_core.evaluation.report import Chart, Item, Overlay, Report, Series, Table
+from iris_core.evaluation.charts import histogram_chart
+from iris_core.evaluation.report import Item, Overlay, Report, Table
 from iris_core.methods.clustering.features import feature_maps
 from iris_core.methods.clustering.method import PAPER_VARIANTS, cluster_map
 from iris_core.model.annotation import Annotation
 from iris_core.model.geometry import STRIP_SIZE, Ring, rewrap, size_of
 from iris_core.model.labels import Label
-from iris_core.model.mask_scores import MaskScore, score_mask
+from iris_core.model.mask_scores import MaskScore, boundary_distance, score_mask
 from iris_core.pool import in_parallel
 from iris_core.progress import Progress, reporting
 from iris_core.project.collection import Collection
@@ -26,7 +27,9 @@ from iris_core.workflows.importing import ReadingOptions, plan_import, read_fram
 
 Masks = dict[str, Callable[[], Annotation]]  # by image; read when needed, so that memory stays flat
 
-_HEADER = ("Frames", "E1", "E2", "E1 + E2", "Q", "Variance of Q", "Q, whole image", "IoU")
+_AGREEMENT = ("IoU", "Dice", "NICE.I error", "Boundary distance, px")
+_HEADER = ("Frames", "E1", "E2", "E1 + E2", "Q", "Variance of Q", "Q, whole image", *_AGREEMENT)
+_MEASURES = (*(field.name for field in fields(MaskScore)), "dice", "nice_error", "boundary_distance")
 _BASELINE = "Nothing occluded"
 
 
@@ -87,7 +90,8 @@ def add_masks(
     if other:
         ((method, found),) = other.groups.items()
     items: list[Item] = [truth.note, *([other.note] if other else [])]
-    summaries, series, frames = {}, [], []
+    summaries, samples = {}, {}
+    frames: list[tuple[Any, ...]] = []
     failures = []
 
     def masks_of(image: str, true: Masks) -> tuple[Bools, Bools, Bools]:
@@ -99,38 +103,39 @@ def add_masks(
         return iris, true_iris, theirs.ring_mask() if theirs.ring else true_iris
 
     for group, masks in truth.groups.items():
-        scores: dict[str, list[MaskScore]] = {method: [], _BASELINE: []}
+        scores: dict[str, list[tuple[float, ...]]] = {method: [], _BASELINE: []}
         for image in reporting([image for image in masks if image in found], "Scoring masks", progress):
             try:
                 iris, true_iris, ring = masks_of(image, masks)
             except UserError as error:
                 failures.append((image, str(error)))
                 continue
-            scores[method].append(score := score_mask(iris, true_iris, ring))
-            scores[_BASELINE].append(score_mask(ring, true_iris, ring))
-            frames.append((image, group, *astuple(score)))
+            scores[method].append(_scores(iris, true_iris, ring))
+            scores[_BASELINE].append(_scores(ring, true_iris, ring))
+            frames.append((image, group, *scores[method][-1]))
         for name, own in scores.items():
             if own:
-                summaries[name, group] = _summary(np.array([astuple(score) for score in own]))
-                shares = np.histogram([score.q for score in own], 50, (0, 1))[0] / len(own)
-                series.append(Series(f"{name}: {group}", np.linspace(0.01, 0.99, 50), 100 * shares))
+                summaries[name, group] = _summary(np.array(own))
+                qs = np.array(own)[:, _MEASURES.index("q")]
+                samples["Proposals" if name == collection.method.name else name] = np.nan_to_num(qs), np.isfinite(qs)
     report.figures["masks"] = [{"method": name, "truth": group, **own} for (name, group), own in summaries.items()]
     if frames:
-        frames.sort(key=lambda row: row[-1])
+        frames.sort(key=lambda row: row[2:][_MEASURES.index("iou")])
         items += [
             "E1 is the share of iris called occluded, E2 the share of occlusion called iris, "
-            "and Q the share of the ring classed correctly.",
+            "and Q the share of the ring classed correctly. The NICE.I error is the share of the whole image that is "
+            "classed wrongly, and the boundary distance the mean from either mask's outline to the other's.",
             Table(
                 "masks",
                 "Masks against the truth",
                 ("Method", "Truth", *_HEADER),
                 [(*key, *own.values()) for key, own in summaries.items()],
             ),
-            Chart("mask-q", "Distribution of Q", "Q", "Share of frames, %", series),
+            histogram_chart("mask-q", "The share of the ring classed correctly", "Q", "Share of frames, %", samples),
             Table(
                 "mask-frames",
                 "Frames, worst first",
-                ("image", "truth", "E1", "E2", "Q", "Q, whole image", "IoU"),
+                ("image", "truth", "E1", "E2", "Q", "Q, whole image", *_AGREEMENT),
                 list(frames),
                 1,
             ),
@@ -152,18 +157,23 @@ def _proposal(collection: Collection, image: str) -> Annotation:
     return collection.proposal(collection.frames[image]).annotation
 
 
+def _scores(found: Bools, truth: Bools, ring: Bools) -> tuple[float, ...]:
+    """In the order of `_MEASURES`."""
+    score = score_mask(found, truth, ring)
+    return *astuple(score), 2 * score.iou / (1 + score.iou), 1 - score.q_image, boundary_distance(found, truth)
+
+
 def _summary(scores: Floats) -> dict[str, Any]:
     with warnings.catch_warnings(action="ignore"):  # E2 is undefined where nothing is occluded
-        mean = dict(zip((field.name for field in fields(MaskScore)), np.nanmean(scores, 0).tolist(), strict=True))
-        variance = float(np.nanvar(scores[:, 2]))
+        mean = dict(zip(_MEASURES, np.nanmean(scores, 0).tolist(), strict=True))
+        variance = float(np.nanvar(scores[:, _MEASURES.index("q")]))
     errors = {"e1": mean["e1"], "e2": mean["e2"], "e1_plus_e2": mean["e1"] + mean["e2"]}
     return {
         "frames": len(scores),
         **errors,
         "q": mean["q"],
         "q_variance": variance,
-        "q_image": mean["q_image"],
-        "iou": mean["iou"],
+        **{name: mean[name] for name in _MEASURES[_MEASURES.index("q_image") :]},
     }
 
 
@@ -219,4 +229,4 @@ def _all_variants(job: tuple[Bytes, Ring, Bools]) -> Floats:
     maps, inside = feature_maps(grey, ring), ring.mask(size_of(grey))
     places = rewrap(np.arange(np.prod(STRIP_SIZE)).reshape(STRIP_SIZE), ring, size_of(grey))
     masks = [inside & (cluster_map(maps, variant).take(places) == 0) for variant in PAPER_VARIANTS]
-    return np.array([astuple(score_mask(mask, truth, inside)) for mask in (*masks, inside)])
+    return np.array([_scores(mask, truth, inside) for mask in (*masks, inside)])

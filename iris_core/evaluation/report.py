@@ -11,18 +11,31 @@ from iris_core.arrays import Bytes, Floats
 @dataclass(frozen=True)
 class Series:
     label: str
-    x: Floats
+    x: Floats  # for a histogram, the bins' edges: one more than `y`
     y: Floats
+    mark: tuple[float, float] | None = None  # a point to single out
+
+    @property
+    def is_histogram(self) -> bool:
+        return len(self.x) == len(self.y) + 1
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    low: float
+    high: float
+    ticks: list[tuple[float, str]] | None = None  # places and their labels, where those are not plain numbers
 
 
 @dataclass(frozen=True)
 class Chart:
     name: str  # of its file
     title: str
-    x_label: str
-    y_label: str
+    caption: str  # what a reader needs besides the title; neither is drawn in the figure
+    x: Axis
+    y: Axis
     series: list[Series]
-    logarithmic: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,14 @@
-"""Writes a report as HTML, SVG, CSV and JSON."""
+"""Writes a report as HTML and JSON, its figures as SVG and PDF, and its tables as CSV and LaTeX."""
 
 import base64
-import io
 import json
 from importlib.resources import files
 from os import PathLike
 from pathlib import Path
 
 from iris_core.dataset.pictures import encode_image
-from iris_core.display.overlay import SERIES_COLOURS
+from iris_core.evaluation.figures import drawn
+from iris_core.evaluation.latex import figure_source, table_source
 from iris_core.evaluation.report import Chart, Overlay, Report, Table, cell_text
 from iris_core.formats.tables import table_bytes
 from iris_core.project.collection import Collection
@@ -18,12 +18,15 @@ from iris_core.workflows.exporting.destination import replacing, write_file
 def write_report(report: Report, collection: Collection, out: str | PathLike[str]) -> Path:
     """Returns the page's path."""
     out = Path(out).absolute()
-    contents = {}
+    contents: dict[str, bytes] = {}
     for item in (item for items in report.sections.values() for item in items):
         if isinstance(item, Chart):
-            contents[f"figures/{item.name}.svg"] = _svg(item)
+            contents |= {f"figures/{item.name}.{extension}": data for extension, data in drawn(item).items()}
+            contents[f"figures/{item.name}.tex"] = figure_source(item)
         elif isinstance(item, Table):
             contents[f"tables/{item.name}.csv"] = table_bytes(item.header, item.rows)
+            if not item.image_columns:  # lists of images are not for a paper
+                contents[f"tables/{item.name}.tex"] = table_source(item)
     contents["report.html"] = _page(report, contents)
     # NaN is not JSON, so it becomes null.
     contents["report.json"] = json.dumps(
@@ -33,26 +36,6 @@ def write_report(report: Report, collection: Collection, out: str | PathLike[str
         for name, data in contents.items():
             receipts |= write_file(out, name, data)
     return out / "report.html"
-
-
-def _svg(chart: Chart) -> bytes:
-    from matplotlib.figure import Figure  # slow to load
-
-    figure = Figure((8.4, 4.2), layout="constrained")
-    scale = "log" if chart.logarithmic else "linear"
-    axes = figure.add_subplot(title=chart.title, xlabel=chart.x_label, ylabel=chart.y_label, xscale=scale, yscale=scale)
-    for number, line in enumerate(chart.series):
-        lap, colour = divmod(number, len(SERIES_COLOURS))
-        style = {
-            "linestyle": "--" if lap else "-",
-            "marker": "." if len(line.x) < 30 else "",
-            "color": SERIES_COLOURS[colour],
-        }
-        axes.plot(line.x, line.y, label=line.label.replace("$", r"\$"), **style)  # type: ignore[arg-type]
-    axes.grid(alpha=0.25)
-    figure.legend(loc="outside right center", frameon=False, fontsize="small")
-    figure.savefig(buffer := io.BytesIO(), format="svg", metadata={"Date": None})
-    return buffer.getvalue()
 
 
 def _page(report: Report, contents: dict[str, bytes]) -> bytes:

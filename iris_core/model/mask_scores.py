@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from iris_core.arrays import Bools
@@ -30,3 +31,14 @@ def score_mask(found: Bools, truth: Bools, ring: Bools) -> MaskScore:
         q_image=np.count_nonzero(agree) / agree.size,
         iou=share(found & truth, found | truth) if truth.any() or found.any() else 1.0,
     )
+
+
+def boundary_distance(found: Bools, truth: Bools) -> float:
+    """The mean, in pixels, from each point of either mask's outline to the other's outline; NaN if one is empty."""
+    if not (found.any() and truth.any()):
+        return math.nan
+    left, top, width, height = cv2.boundingRect((found | truth).view(np.uint8))
+    masks = [np.pad(mask[top : top + height, left : left + width], 1).view(np.uint8) for mask in (found, truth)]
+    outlines = [mask > cv2.erode(mask, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))) for mask in masks]
+    maps = [cv2.distanceTransform((~own).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE) for own in outlines]
+    return float(np.concatenate([maps[0][outlines[1]], maps[1][outlines[0]]]).mean())

@@ -246,7 +246,7 @@ def _entries(job: Job, found: Analysis) -> list[Entry]:
 def _proposal_bytes(found: Analysis) -> bytes:
     proposal = found.proposal
     numbers = json.dumps([found.pixel_hash, proposal.expected_error, [problem.name for problem in proposal.problems]])
-    return f"{numbers}\n{proposal.annotation.to_json()}\n".encode() + found.miniature + proposal.annotation.painted.data
+    return f"{numbers}\n{proposal.annotation.to_json()}\n".encode() + found.miniature + proposal.annotation.blob
 
 
 def _proposal_of(stored: bytes) -> tuple[Proposal, str, bytes]:

@@ -27,7 +27,6 @@ from iris_core.workflows.batch import analyse_all
 COLUMNS = ("kind", "image", "other", "distance")
 _DISMISSED = "dismissed findings"
 _HARMLESS = STRANGERS | {Problem.DUPLICATE, Problem.NEAR_DUPLICATE}  # they say nothing against a picture's iris
-_MOST_EXPECTED_ERROR = 0.15
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ class Filing:
             in_film = sequence.frames[0].kind == "video" or _is_film(analyses, collection.matcher.thresholds)
             for frame, found, verdict in zip(sequence.frames, analyses, collection.verdicts(sequence), strict=True):
                 if collection.review(frame) != "rejected":
-                    is_enrolled, is_sound = found.template is not None, _is_sound(found, verdict)
+                    is_enrolled, is_sound = found.template is not None, _is_sound(verdict)
                     filing.frames.append(frame)
                     filing.templates.append(found.template)
                     filing.filed.append(
@@ -78,9 +77,8 @@ def _is_film(analyses: list[Analysis], limits: Thresholds) -> bool:
     return is_film([found.miniature for found in analyses if found.template], steps, limits)
 
 
-def _is_sound(found: Analysis, verdict: Verdict) -> bool:
-    is_sure = found.annotation.ring_origin != "model" or found.proposal.expected_error < _MOST_EXPECTED_ERROR
-    return is_sure and all(finding.problem in _HARMLESS for finding in verdict.findings)
+def _is_sound(verdict: Verdict) -> bool:
+    return all(finding.problem in _HARMLESS for finding in verdict.findings)
 
 
 def audit(collection: Collection, *, workers: int | None = None, progress: Progress = silently) -> list[AuditFinding]:

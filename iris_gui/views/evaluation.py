@@ -10,12 +10,13 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QScrollArea, QT
 from iris_core.display.overlay import SERIES_COLOURS
 from iris_core.errors import UserError
 from iris_core.evaluation import report
+from iris_core.evaluation.figures import FEW_POINTS
 from iris_core.evaluation.workbench import Evaluation, evaluate
 from iris_core.evaluation.writing import write_report
 from iris_core.formats.masks import POLARITIES
 from iris_gui.dialogs.export import Occluders
 from iris_gui.state.session import Session
-from iris_gui.views.plots import Plot, log_labels
+from iris_gui.views.plots import Plot
 from iris_gui.widgets import theme
 from iris_gui.widgets.basic import (
     Table,
@@ -141,9 +142,9 @@ class _Section(QScrollArea):
     def _part(self, item: str | report.Chart | report.Table) -> QWidget:
         if isinstance(item, str):
             return label(item, wrap=True)
-        return panel(
-            column(label(item.title, bold=True), _plot(item) if isinstance(item, report.Chart) else self._table(item))
-        )
+        if isinstance(item, report.Chart):
+            return panel(column(label(item.title, bold=True), _plot(item), label(item.caption, muted=True, wrap=True)))
+        return panel(column(label(item.title, bold=True), self._table(item)))
 
     def _table(self, item: report.Table) -> Table:
         def open_row(index: QModelIndex) -> None:
@@ -173,20 +174,38 @@ class _Section(QScrollArea):
 def _plot(chart: report.Chart) -> Plot:
     plot = Plot()
     plot.setFixedHeight(340)
-    plot.axes.setLabels(bottom=chart.x_label, left=chart.y_label)
-    plot.axes.setLogMode(chart.logarithmic, chart.logarithmic)
+    plot.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)  # so the wheel scrolls the page
+    plot.axes.hideButtons()
+    plot.axes.setContentsMargins(0, 8, 0, 0)
     plot.axes.showGrid(True, True, 0.15)
-    for side in ("left", "bottom"):
-        plot.axes.getAxis(side).enableAutoSIPrefix(False)
-        plot.axes.getAxis(side).logTickStrings = log_labels
+    for side, layout in (("bottom", chart.x), ("left", chart.y)):
+        axis = plot.axes.getAxis(side)
+        axis.setLabel(layout.label)
+        axis.enableAutoSIPrefix(False)
+        axis.setStyle(hideOverlappingLabels=False)
+        if layout.ticks:
+            axis.setTicks([layout.ticks])
+    plot.axes.setRange(xRange=(chart.x.low, chart.x.high), yRange=(chart.y.low, chart.y.high), padding=0)
     legend = pg.LegendItem(verticalSpacing=-6)
-    plot.axes.layout.addItem(legend, 2, 3, Qt.AlignmentFlag.AlignTop)
-    for number, line in enumerate(chart.series):
-        lap, colour = divmod(number, len(SERIES_COLOURS))
-        pen = pg.mkPen(SERIES_COLOURS[colour], width=2, style=Qt.PenStyle.DashLine if lap else Qt.PenStyle.SolidLine)
-        dots = (
-            {"symbol": "o", "symbolSize": 5, "symbolPen": None, "symbolBrush": pen.color()} if len(line.x) < 30 else {}
-        )
-        legend.addItem(plot.axes.plot(line.x, line.y, pen=pen, antialias=True, **dots), line.label.replace("<", "&lt;"))
     legend.setMaximumHeight(22 * len(chart.series) + 10)
+    plot.axes.layout.addItem(legend, 2, 3, Qt.AlignmentFlag.AlignTop)
+    for number, series in enumerate(chart.series):
+        line = _line(plot, series, number)
+        if len(chart.series) > 1:
+            legend.addItem(line, series.label.replace("<", "&lt;"))
     return plot
+
+
+def _line(plot: Plot, series: report.Series, number: int) -> pg.PlotDataItem:
+    lap, colour = divmod(number, len(SERIES_COLOURS))
+    pen = pg.mkPen(SERIES_COLOURS[colour], width=2, style=Qt.PenStyle.DashLine if lap else Qt.PenStyle.SolidLine)
+    style: dict[str, object] = {}
+    if series.is_histogram:
+        style = {"stepMode": "center"}
+    elif series.mark:
+        plot.axes.addItem(
+            pg.ScatterPlotItem(pos=[series.mark], size=11, pen=pg.mkPen(pen.color(), width=2), brush=None)
+        )
+    elif len(series.x) <= FEW_POINTS:
+        style = {"symbol": "o", "symbolSize": 5, "symbolPen": None, "symbolBrush": pen.color()}
+    return plot.axes.plot(series.x, series.y, pen=pen, antialias=True, **style)

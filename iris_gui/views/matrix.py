@@ -65,6 +65,7 @@ class MatrixPanel(QWidget):
         self.matrix.view.scene().sigMouseMoved.connect(self._hover)
         session.compared.connect(self.arrange)
         session.moved.connect(self._mark_current)
+        self._show(None)
 
     def arrange(self) -> None:
         if comparison := self._session.comparison:
@@ -88,6 +89,8 @@ class MatrixPanel(QWidget):
             self._stars,
         ):
             item.setVisible(view is not None)
+        for plot in (self.matrix, self.scores):
+            plot.axes.setVisible(view is not None)
         self.caption.setText(_HINT if view else "Analysing this sequence…")
         if view is None:
             return

@@ -33,11 +33,6 @@ class Plot(QWidget):
             self.view.setBackground(self.palette().window().color())
 
 
-def log_labels(exponents: list[float], scale: float, spacing: float) -> list[str]:
-    """Only 1, 2 and 5 of each decade, since pyqtgraph's nine run into each other."""
-    return [f"{10**exponent:.6g}" if round(10 ** (exponent % 1)) in (1, 2, 5, 10) else "" for exponent in exponents]
-
-
 def frame_ticks(numbers: list[int]) -> list[list[tuple[int, str]]]:
     """At most seven, for frames that stand in this order."""
     return [[(place + 1, str(numbers[place] + 1)) for place in range(0, len(numbers), -(-len(numbers) // 7))]]
