@@ -108,7 +108,7 @@ def test_sound_pictures_are_read(tmp_path, name):
 def test_sound_marks_are_read(collection, tmp_path, name):
     file, content = (name, FILES[name]) if name in FILES else ("a/1.json", json.dumps(DOCUMENTS[name]).encode())
     (annotation,) = imported(collection, tmp_path / "in", file, content)
-    assert annotation.origin == "import"
+    assert annotation == TRUTH if name.startswith("our") else annotation.origin == "import"
     assert iou(annotation.ring_mask(), TRUTH.ring_mask()) > 0.95
     assert iou(annotation.iris_mask(), TRUTH.iris_mask()) > 0.7
 

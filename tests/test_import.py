@@ -209,12 +209,13 @@ def test_each_mask_is_judged(collection, tmp_path):
     assert reviews(collection).count("accepted") == 5
 
 
-def test_right_mask_is_accepted_where_the_network_fails(collection, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("pixels", "polarity"), [(IRIS, "iris"), (CLASSES, None)])
+def test_right_mask_is_accepted_where_the_network_fails(collection, tmp_path, monkeypatch, pixels, polarity):
     analysis = collection.proposal(collection.frames["a/1.png"])
     blind = replace(analysis, annotation=replace(analysis.annotation, ring=None))
     monkeypatch.setattr(collection, "proposal", lambda frame: blind)
-    save(tmp_path / "in/a/1.png", IRIS)
-    found = imported(collection, tmp_path / "in", polarity="iris", accept=True)
+    save(tmp_path / "in/a/1.png", pixels)
+    found = imported(collection, tmp_path / "in", polarity=polarity, accept=True)
     assert np.array_equal(found.iris_mask(), IRIS)
     assert max(found.ring.limbus.separation(LIMBUS), found.ring.pupil.separation(PUPIL)) < 2
 
@@ -272,6 +273,18 @@ def test_unknown_label_is_named_and_can_be_mapped(collection, tmp_path):
     assert reviews(collection)[0] == "proposed"
     found = imported(collection, source, mapping={"stray hair": "other"}, accept=True)
     assert np.array_equal(found.iris_mask(), IRIS & ~hair)
+
+
+def test_label_of_a_projects_own_class_becomes_that_class(collection, tmp_path):
+    collection.remember("classes", [{"name": "Shadow", "hides_iris": True}])
+    found = imported(collection, coco_file(tmp_path / "c.json", {"iris": DISC, "pupil": HOLE, "shadow": LID}))
+    assert np.array_equal(found.layer_masks()["Shadow"], LID)
+    assert np.array_equal(found.iris_mask(), DISC & ~HOLE & ~LID)
+
+
+def test_pupil_is_cut_from_a_filled_mask(collection, tmp_path):
+    save(tmp_path / "in/a/1.png", DISC & ~LID)
+    assert iou(imported(collection, tmp_path / "in").iris_mask(), DISC & ~HOLE & ~LID) > 0.98
 
 
 def labelme_file(path, image, shapes=()):

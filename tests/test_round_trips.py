@@ -12,6 +12,8 @@ from iris_core import Collection, Label, export, import_marks
 from iris_core.dataset.pictures import decode_image
 from iris_core.editing.circles import with_ring
 from iris_core.formats import osiris
+from iris_core.model.annotation import Layer, Raster
+from iris_core.model.geometry import ALL_ROUND, with_swell
 from iris_core.workflows import review
 from iris_core.workflows.exporting.products import PRODUCTS, class_labels
 from tests.eyes import load, paint, render, rows_of, save
@@ -89,6 +91,23 @@ def test_a_product_comes_back_without_its_table(marked, fresh, tmp_path, part):
     before, after = annotation_of(marked, "a/3.png"), annotation_of(fresh, "a/3.png")
     assert np.array_equal(after.iris_mask(), before.iris_mask())
     assert part != "classes" or np.array_equal(class_labels(after), class_labels(before))
+
+
+@pytest.mark.parametrize("products", [("masks", "own-classes"), ("coco",), ("labelme",)])
+def test_free_outlines_and_own_classes_come_back(collection, fresh, tmp_path, products):
+    before = annotation_of(collection)
+    patch = np.zeros(before.size, np.uint8)
+    patch[140:160, 140:160] = 1
+    layers = [Layer("shadow", Raster.of(patch)), Layer("../lens", Raster.of(np.roll(patch, 80)), hides_iris=False)]
+    pupil = with_swell(before.ring.pupil, 1 - 0.15 * np.cos(3 * ALL_ROUND))
+    before = with_ring(before.with_layers(layers), replace(before.ring, pupil=pupil))
+    collection.apply(review.edit(collection, collection.frames["a/1.png"], before))
+    export(collection, tmp_path / "out", products=products, sequences=["a"])
+    assert import_marks(fresh, tmp_path / "out").notices == []
+    after = annotation_of(fresh)
+    assert after.layers == before.layers
+    assert np.allclose(after.ring.pupil.rim(), pupil.rim(), atol=0.001)
+    assert np.array_equal(after.iris_mask(), before.iris_mask())
 
 
 def test_frames_table_keeps_ellipses_but_accepts_no_other_mask(marked, fresh, tmp_path):

@@ -2,9 +2,7 @@
 
 from iris_core.arrays import Size
 from iris_core.errors import UserError
-
-MAX_PIXELS = 64_000_000
-MAX_SIDE = 32_000  # OpenCV's remap addresses pixels with 16 bits
+from iris_core.model.annotation import MAX_PIXELS, MAX_SIDE
 
 
 def check_size(size: Size) -> None:

@@ -12,9 +12,10 @@ import cv2
 import numpy as np
 
 from iris_core.arrays import Bytes, Size
-from iris_core.dataset.limits import MAX_PIXELS, check_size
+from iris_core.dataset.limits import check_size
 from iris_core.dataset.orientation import exif_orientation
 from iris_core.errors import UserError
+from iris_core.model.annotation import MAX_PIXELS
 
 SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 

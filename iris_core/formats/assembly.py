@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from iris_core.arrays import Bools
+from iris_core.arrays import Bools, Bytes
 from iris_core.errors import UserError
 from iris_core.formats.incoming import Marks
-from iris_core.formats.plausibility import ring_around
+from iris_core.formats.plausibility import ring_around, shows_pupil
 from iris_core.formats.shapes import (
     IGNORED,
     OCCLUDER_NAMED,
@@ -22,7 +22,7 @@ from iris_core.formats.shapes import (
     overlap,
     whole_ellipse,
 )
-from iris_core.model.annotation import Annotation, Raster
+from iris_core.model.annotation import Annotation, Layer, Raster
 from iris_core.model.geometry import Boundary, Ring, size_of
 from iris_core.model.labels import ANY_OCCLUDER, Label
 
@@ -36,7 +36,12 @@ _HOLE_MISSED = 0.15  # of a given pupil. A circle and the ellipse that it stands
 
 
 def assemble(
-    marks: Marks, shapes: list[tuple[str, Shape]], proposal: Annotation, propose: Callable[[Ring], Annotation]
+    marks: Marks,
+    shapes: list[tuple[str, Shape]],
+    layers: list[Layer],
+    proposal: Annotation,
+    propose: Callable[[Ring], Annotation],
+    grey: Callable[[], Bytes],
 ) -> Annotation:
     """`shapes` each come with their meaning. `propose` gives the network's occlusion for other boundaries."""
     found: _ByMeaning = defaultdict(list)
@@ -44,7 +49,7 @@ def assemble(
         is_limbus = meaning == "iris" and (shape.boundary or shape.is_open)
         found["limbus" if is_limbus else meaning].append(shape)
     found.pop(IGNORED, None)
-    if not (found or marks.pupil or marks.limbus or marks.upper_lid or marks.lower_lid):
+    if not (found or layers or marks.pupil or marks.limbus or marks.upper_lid or marks.lower_lid):
         raise UserError("it marks no iris, pupil, limbus, lid, lash, glint or other occlusion")
     iris = _union(found["iris"])
     ring = _ring(marks, found, iris, proposal)
@@ -68,9 +73,10 @@ def assemble(
     else:
         annotation = _proposal_for(ring, proposal, propose, exactly=not brings_mask)
         annotation = replace(annotation, painted=Raster.of(annotation.flags() | given.flags()))
+    annotation = annotation.with_layers(layers)
     if iris is not None or unclassed is not None:
-        visible = given.ring_mask() if iris is None else _without_pupil(iris, found["pupil"], ring)
-        visible = visible & (given.flags() == 0)
+        visible = given.ring_mask() if iris is None else _without_pupil(iris, found, ring, grey)
+        visible = visible & (given.with_layers(layers).flags() == 0)
         annotation = with_exact_mask(annotation, visible if unclassed is None else visible & ~unclassed)
     is_own_ring = ring != proposal.ring or marks.pupil or marks.limbus
     return replace(
@@ -105,7 +111,7 @@ def _union(shapes: list[Shape]) -> Bools | None:
 
 def _ring(marks: Marks, found: _ByMeaning, iris: Bools | None, proposal: Annotation) -> Ring | None:
     fallback = proposal.ring
-    if iris is not None and iris.any() and not (fallback and _lies_within(iris, fallback.limbus)):
+    if iris is not None and iris.any() and not (fallback and _fits(iris, fallback.limbus)):
         fallback = ring_around(iris) or fallback
     limbus = _outlined(found["limbus"], fallback.limbus if fallback else None) or marks.limbus
     if limbus is None and iris is not None and not all(shape.is_mask for shape in found["iris"]):
@@ -115,6 +121,8 @@ def _ring(marks: Marks, found: _ByMeaning, iris: Bools | None, proposal: Annotat
     is_coarse = iris is not None and not marks.pupil and all(shape.is_mask for shape in found["pupil"])
     if fallback and limbus and (pupil is None or (is_coarse and not Ring(pupil, limbus).is_valid)):
         pupil = fallback.pupil
+    if is_coarse and iris is not None and pupil and limbus and not (marks.limbus or Ring(pupil, limbus).is_valid):
+        return ring_around(iris)
     if pupil is None or limbus is None:
         if iris is None:
             raise UserError("it lacks a boundary, and the network finds no iris to supply it")
@@ -148,6 +156,11 @@ def _lies_within(region: Bools, boundary: Boundary) -> bool:
     return bool((boundary.reach(columns, rows) <= 1.05).mean() >= _INSIDE)
 
 
+def _fits(iris: Bools, limbus: Boundary) -> bool:
+    """It lies within the limbus, and spans most of it, as even a half-closed iris does."""
+    return _lies_within(iris, limbus) and int(iris.any(0).sum()) > 1.2 * limbus.r
+
+
 def _proposal_for(
     ring: Ring | None, proposal: Annotation, propose: Callable[[Ring], Annotation], *, exactly: bool
 ) -> Annotation:
@@ -158,13 +171,17 @@ def _proposal_for(
     return propose(ring)
 
 
-def _without_pupil(iris: Bools, pupils: list[Shape], ring: Ring | None) -> Bools:
+def _without_pupil(iris: Bools, found: _ByMeaning, ring: Ring | None, grey: Callable[[], Bytes]) -> Bools:
     """A hole of the shape's own stays pixel for pixel."""
-    regions = _union([shape for shape in pupils if not (shape.boundary or shape.is_open)])
+    regions = _union([shape for shape in found["pupil"] if not (shape.boundary or shape.is_open)])
     if regions is not None:
         return iris & ~regions
     if ring is None:
         return iris
     pupil = disc(ring.pupil, size_of(iris))
     covered = np.count_nonzero(pupil & iris) / (np.count_nonzero(pupil & hull_of(iris)) or 1)
-    return iris & ~pupil if covered > (_HOLE_MISSED if pupils else _FILLED) else iris
+    if covered <= (_HOLE_MISSED if found["pupil"] else _FILLED):
+        return iris
+    # In a dark iris no pupil may show, and then the mask's maker knew as much as we do.
+    is_guess = not found["pupil"] and all(shape.is_mask for shape in found["iris"])
+    return iris if is_guess and not shows_pupil(grey(), iris & ~pupil, ring) else iris & ~pupil

@@ -3,12 +3,15 @@
 import configparser
 from functools import partial
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from iris_core.arrays import Floats, Size
 from iris_core.errors import UserError
 from iris_core.formats.incoming import Incoming, Marks, parsing, require_size
 from iris_core.formats.provenance import Provenance, near_points, sound_boundary
-from iris_core.formats.shapes import ellipse, ellipse_through
+from iris_core.formats.shapes import ellipse_on
 from iris_core.formats.tables import IMAGE_COLUMN, Row, read_table, read_text
 from iris_core.model.geometry import Boundary, fit_boundary
 from iris_core.model.lids import fit_lid
@@ -26,6 +29,7 @@ _FLATTENING = {
 }
 _TEXTS = ("review", "author", "changed_at", "note", "origin", "ring_origin", "mask_origin", "model", "picture")
 _OPTIONAL = _FLATTENING | {name: [name] for name in ("width", "height", "edited", "pinned", "tags", *_TEXTS)}
+_OPTIONAL |= {f"{part}_outline": [f"{part}_outline"] for part in _PARTS}
 # What the first two origins were, in a frames.csv that has no columns for them.
 _ORIGIN_OF_BEGINNING = {"proposal": "model", "blank": "hand", "import": "import", "copy": "copy"}
 
@@ -50,12 +54,21 @@ def _read(row: Row, numbers: dict[str, float], provenance: Provenance | None, si
     marks.provenance = provenance
     if numbers:
         with parsing("as circles"):
-            marks.pupil, marks.limbus = (
-                sound_boundary(
-                    Boundary(*(numbers.get(f"{part}_{key}", 0) for key in ("x", "y", "r", "stretch", "skew")))
-                )
-                for part in _PARTS
-            )
+            marks.pupil, marks.limbus = (_boundary(row, numbers, part) for part in _PARTS)
+
+
+def _boundary(row: Row, numbers: dict[str, float], part: str) -> Boundary:
+    fields: dict[str, Any] = {key: numbers.get(f"{part}_{key}", 0.0) for key in ("x", "y", "r", "stretch", "skew")}
+    waves = np.array(row.text(f"{part}_outline").split(), float).reshape(-1, 2).tolist()
+    return sound_boundary(
+        Boundary.from_fields(fields | {"harmonics": [{"cos": cos, "sin": sin} for cos, sin in waves]})
+    )
+
+
+def outline_cell(boundary: Boundary) -> str:
+    """The cosine and sine of each harmonic of a free outline, for a table."""
+    waves = boundary.to_fields().get("harmonics", [])
+    return " ".join(f"{wave['cos']:.7g} {wave['sin']:.7g}" for wave in waves)
 
 
 def _provenance(row: Row) -> Provenance | None:
@@ -66,7 +79,7 @@ def _provenance(row: Row) -> Provenance | None:
     texts = {name: row.text(name) for name in _TEXTS if row.cells.get(name)}
     origin = _ORIGIN_OF_BEGINNING.get(texts.get("origin", ""), "model")
     origin = "hand" if edited and origin != "import" else origin
-    tags = [tag.strip() for tag in row.text("tags").split(";") if tag.strip()] if "tags" in row.cells else []
+    tags = [tag.strip() for tag in row.text("tags").split(";") if tag.strip()]
     given = {"ring_origin": origin, "mask_origin": origin, **texts, "edited": edited, "pinned": pinned, "tags": tags}
     try:
         return Provenance.from_fields(given | {"review": texts.get("review", "proposed").lower()})
@@ -78,9 +91,9 @@ def read_irisseg(part: str, path: Path, size: Size, marks: Marks) -> None:
     with parsing("IRISSEG-EP points"):
         points = near_points(read_text(path).split(), 0)
         if part == "inner":
-            marks.pupil = boundary_through(points)
+            marks.pupil = boundary_on(points)
         elif part == "outer":
-            marks.limbus = boundary_through(points)
+            marks.limbus = boundary_on(points)
         elif len(points):
             setattr(marks, f"{part}_lid", fit_lid(near_points(points, 3), parabola_only=True))
 
@@ -101,10 +114,11 @@ def _ini_boundary(section: configparser.SectionProxy) -> Boundary | None:
     x, y = float(section["center_x"]), float(section["center_y"])
     if "radius" in section:
         return sound_boundary(Boundary(x, y, float(section["radius"])))
-    return sound_boundary(ellipse(x, y, *(float(section[name]) for name in ("long_radius", "short_radius", "rad_phi"))))
+    long, short, turn = (float(section[name]) for name in ("long_radius", "short_radius", "rad_phi"))
+    return sound_boundary(Boundary.from_axes(x, y, long, short, -turn))
 
 
-def boundary_through(points: Floats) -> Boundary:
+def boundary_on(points: Floats) -> Boundary:
     """The ellipse that best fits three or more points, (n, 2), on a rim."""
     points = near_points(points, 3)
-    return sound_boundary(ellipse_through(points) or fit_boundary(points[:, 0], points[:, 1], stiffness=1e-5))
+    return sound_boundary(ellipse_on(points) or fit_boundary(points[:, 0], points[:, 1], stiffness=1e-5))

@@ -21,7 +21,7 @@ CATEGORIES = ("iris", *OCCLUDER_NAMED)
 def regions(annotation: Annotation, occluders: Label) -> dict[str, Bools]:
     """The non-empty masks, each (height, width), by category."""
     masks = [annotation.iris_mask(occluders), *map(annotation.occlusion_mask, OCCLUDER_NAMED.values())]
-    return {name: mask for name, mask in zip(CATEGORIES, masks, strict=True) if mask.any()}
+    return {name: mask for name, mask in zip(CATEGORIES, masks, strict=True) if mask.any()} | annotation.layer_masks()
 
 
 def image_entry(
@@ -33,7 +33,7 @@ def image_entry(
     height, width = annotation.size
     objects = [
         {
-            "category_id": CATEGORIES.index(name) + 1,
+            "category_id": name,  # `document` numbers it
             "segmentation": {
                 "size": [height, width],
                 "counts": encode(np.asfortranarray(mask, np.uint8))["counts"].decode(),
@@ -57,9 +57,11 @@ def image_entry(
 
 def document(entries: list[dict[str, Any]]) -> dict[str, Any]:
     objects = [found | {"image_id": number} for number, entry in enumerate(entries, 1) for found in entry["objects"]]
+    names = [*CATEGORIES, *sorted({found["category_id"] for found in objects} - set(CATEGORIES))]
+    objects = [found | {"category_id": names.index(found["category_id"]) + 1} for found in objects]
     return {
         "info": {"description": "Iris masks from Iris GUI"},
-        "categories": [{"id": number, "name": name} for number, name in enumerate(CATEGORIES, 1)],
+        "categories": [{"id": number, "name": name} for number, name in enumerate(names, 1)],
         "images": [
             {"id": n, **{k: v for k, v in entry.items() if k != "objects"}} for n, entry in enumerate(entries, 1)
         ],
@@ -77,10 +79,19 @@ def entries(content: Any, source: str) -> list[Incoming]:
         for found in content["annotations"]:
             objects[found["image_id"]].append((names[found["category_id"]], found.get("segmentation")))
         return [
-            Incoming(_image_name(image), "shapes", source, partial(_read, image, own), "", frozenset(dict(own)))
+            Incoming(_image_name(image), "shapes", source, partial(_read, image, own), "", _labels(image, own))
             for image, own in zip(content["images"], objects.values(), strict=True)
             if own or KEY in image
         ]
+
+
+def _labels(image: Any, objects: list[tuple[str, Any]]) -> frozenset[str]:
+    return frozenset(label for label, _ in objects) - layer_names(image)
+
+
+def layer_names(content: Any) -> set[str]:
+    """The project's own classes that an image entry or a labelme file of ours explains."""
+    return {layer["name"] for layer in content.get(KEY, {}).get("annotation", {}).get("layers", [])}
 
 
 def _image_name(image: Any) -> str:
@@ -106,12 +117,16 @@ def take_own(content: Any, shapes: list[Shape], size: Size, marks: Marks, *, sam
     """Takes what we wrote under `KEY`, as far as it still describes `shapes`: another tool may have changed them."""
     marks.provenance = Provenance.from_fields(content)
     stored = annotation_in(content, size)
+    if stored:
+        marks.own_classes |= {layer.name: layer.hides_iris for layer in stored[0].layers}
     written = regions(*stored) if stored else {}
     is_unchanged = sorted(shape.label for shape in shapes) == sorted(written) and all(
         np.array_equal(shape.region, written[shape.label]) for shape in shapes
     )
     if not (is_unchanged and same_ring):
         marks.provenance = marks.provenance.for_other_marks()
+        if stored and stored[0].ring and same_ring:
+            marks.pupil, marks.limbus = stored[0].ring.pupil, stored[0].ring.limbus
     elif stored:
         marks.whole = stored[0]
 

@@ -24,6 +24,8 @@ class Marks:
     lower_lid: LidCurve = ()
     shapes: list[Shape] = field(default_factory=list)
     value_maps: list[ValueMap] = field(default_factory=list)
+    own_classes: dict[str, bool] = field(default_factory=dict)  # by name: whether it hides the iris
+    tags: tuple[str, ...] = ()
     whole: Annotation | None = None  # from a file of ours, in which nothing has changed since
     provenance: Provenance | None = None
 

@@ -14,16 +14,17 @@ from PIL import Image
 
 from iris_core.arrays import Bytes, Size
 from iris_core.dataset.pictures import decode_image, encode_image
-from iris_core.formats.coco import regions, take_own
+from iris_core.formats.coco import layer_names, regions, take_own
 from iris_core.formats.incoming import Incoming, Marks, parsing, require_size
 from iris_core.formats.provenance import KEY, Provenance, annotation_in, block, near_points, sound_boundary
 from iris_core.formats.shapes import Shape, disc, polygon_region
 from iris_core.formats.tables import read_text
 from iris_core.model.annotation import Annotation
-from iris_core.model.geometry import Boundary
+from iris_core.model.geometry import Boundary, Outline, boundary_through
 from iris_core.model.labels import Label
 
 _CLOSED = 0.05  # a line whose ends lie nearer than this share of its extent is an outline
+_CORNERS = 64  # of the polygon for a free outline
 _UNMOVED = 0.01  # pixels
 
 
@@ -52,15 +53,18 @@ def document(image_path: str, annotation: Annotation, occluders: Label, provenan
     shapes = []
     if annotation.ring:
         for name, part in (("limbus", annotation.ring.limbus), ("pupil", annotation.ring.pupil)):
-            circle = shape(name, "circle", [[part.x, part.y], [part.x + part.r, part.y]])
-            shapes.append(circle | {KEY: part.to_fields()})  # labelme has no ellipse, but keeps unknown keys
+            if isinstance(part, Outline):
+                drawn = shape(name, "polygon", part.rim(_CORNERS)[:-1].round(3).tolist())
+            else:
+                drawn = shape(name, "circle", [[part.x, part.y], [part.x + part.r, part.y]])
+            shapes.append(drawn | {KEY: part.to_fields()})  # labelme has no ellipse, but keeps unknown keys
     for name, mask in reversed(regions(annotation, occluders).items()):
         x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
         png = embedded(mask[y : y + height, x : x + width])
         shapes.append(shape(name, "mask", [[x, y], [x + width - 1, y + height - 1]], png))
     return {
         "version": "5.5.0",
-        "flags": {},
+        "flags": dict.fromkeys(provenance.tags, True),
         "shapes": shapes,
         "imagePath": image_path,
         "imageData": None,
@@ -74,7 +78,7 @@ def entry(content: Any, name: str, path: Path) -> Incoming:
     """For the file at `path`, which holds `content` and is called `name` within what is imported."""
     own_name = name.rpartition(".")[0]
     image = str(content.get("imagePath") or "").replace("\\", "/")
-    labels = frozenset(str(shape["label"]) for shape in content["shapes"])
+    labels = frozenset(str(shape["label"]) for shape in content["shapes"]) - layer_names(content)
     if not image or KEY in content or "#" in own_name:  # ours bear the frame's full name, which a path may not
         return Incoming(own_name, "shapes", name, partial(read, path), labels=labels)
     if "/" not in image.removeprefix("./"):
@@ -87,6 +91,8 @@ def read(path: Path, size: Size, marks: Marks) -> None:
         content = json.loads(read_text(path))
         require_size((content.get("imageHeight") or size[0], content.get("imageWidth") or size[1]), size)
         shapes = [_shape(shape, size) for shape in content["shapes"] if shape.get("shape_type") != "point"]
+        ticked = [str(flag) for flag, value in (content.get("flags") or {}).items() if value is True]
+        marks.tags = Provenance(tags=tuple(ticked)).tags  # which checks them
         if KEY in content:
             stored = annotation_in(content[KEY], size)
             ring = stored[0].ring if stored else None
@@ -107,6 +113,14 @@ def _shape(shape: Any, size: Size) -> Shape:
     if kind == "circle":
         boundary = _circle(points.tolist(), shape.get(KEY))
         return Shape(label, disc(boundary, size), boundary=boundary)
+    if kind == "polygon" and KEY in shape:
+        stored = Boundary.from_fields(shape[KEY])
+        rim = stored.rim(_CORNERS)[:-1]
+        outline = (
+            stored if rim.shape == points.shape and np.allclose(rim, points, 0, _UNMOVED) else boundary_through(points)
+        )
+        if outline:
+            return Shape(label, disc(outline, size), boundary=outline)
     if kind == "rectangle":
         (left, top), (right, bottom) = points.min(0), points.max(0)
         corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])

@@ -2,12 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import permutations
 
 import numpy as np
 
 from iris_core.arrays import Bools, Floats
 from iris_core.errors import UserError
-from iris_core.formats.shapes import IGNORED, MEANINGS, OCCLUDER_NAMED, UNCLASSED, disc, hull_of, plain_name
+from iris_core.formats.plausibility import AGREES
+from iris_core.formats.shapes import IGNORED, MEANINGS, OCCLUDER_NAMED, UNCLASSED, disc, hull_of, overlap, plain_name
 from iris_core.formats.value_maps import OPAQUE, TRANSPARENT, ValueMap
 from iris_core.model.annotation import Annotation
 
@@ -92,8 +94,39 @@ def regions(found: ValueMap, meanings: Meanings) -> dict[str, Bools]:
 
 
 def infer(found: ValueMap, proposal: Annotation) -> Meanings | None:
-    """What one file's values mean; None if none of them resembles a part of the proposal."""
-    if proposal.ring is None or len(found.values) < 2:
+    """What one file's values mean; None if neither the proposal nor their own layout shows it."""
+    if len(found.values) < 2:
+        return None
+    by_proposal = _by_resemblance(found, proposal)
+    iris = regions(found, by_proposal or {}).get("iris")
+    if iris is not None and overlap(iris, proposal.iris_mask()) >= AGREES:
+        return by_proposal
+    return _by_nesting(found) or by_proposal
+
+
+def _by_nesting(found: ValueMap) -> Meanings | None:
+    """Where the network has failed: a solid pupil, within an iris, within the eye's opening."""
+    area = np.bincount(found.places.ravel())
+    edge = np.concatenate([found.places[0], found.places[-1], found.places[:, 0], found.places[:, -1]])
+    background = np.bincount(edge).argmax()
+    inner = [place for place in np.argsort(-area).tolist() if place != background][:3]
+    if len(inner) < 3:
+        return None
+    for pupil, iris, sclera in permutations(inner):
+        hulls = [hull_of(np.isin(found.places, parts)) for parts in ([pupil], [iris], [iris, sclera])]
+        sizes = [np.count_nonzero(hull) for hull in hulls]
+        is_solid = area[pupil] > _MOSTLY * sizes[0] and area[pupil] > 0.02 * sizes[1]
+        is_enclosed = np.count_nonzero(hulls[0] & hulls[1]) > _MOSTLY * sizes[0]
+        is_flanked = (
+            sizes[2] > 1.2 * sizes[1] and np.count_nonzero(hulls[1] & (found.places == sclera)) < 0.1 * sizes[1]
+        )
+        if is_solid and is_enclosed and is_flanked:
+            return dict.fromkeys(found.values, IGNORED) | {found.values[iris]: "iris", found.values[pupil]: "pupil"}
+    return None
+
+
+def _by_resemblance(found: ValueMap, proposal: Annotation) -> Meanings | None:
+    if proposal.ring is None:
         return None
 
     def counts(region: Bools) -> Floats:
@@ -133,8 +166,11 @@ def infer(found: ValueMap, proposal: Annotation) -> Meanings | None:
 
 def agreed(readings: Iterable[Meanings]) -> Meanings:
     """The meaning of each value on which most of the files that have it agree."""
+    readings = list(readings)
+    with_iris = [meanings for meanings in readings if "iris" in meanings.values()]
     votes: dict[str, Counter[str]] = defaultdict(Counter)
-    for meanings in readings:
+    # A class map in which no value seems the iris says more about its proposal than about its values.
+    for meanings in (own for own in readings if len(own) == 2 or own in with_iris or not with_iris):
         for value, meaning in meanings.items():
             votes[value][meaning] += 1
     common = {}

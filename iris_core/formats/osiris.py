@@ -7,16 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from iris_core.arrays import Size
+from iris_core.arrays import Floats, Size
 from iris_core.dataset.scan import IMAGE_SUFFIXES
-from iris_core.formats.circles import boundary_through
+from iris_core.formats.circles import boundary_on
 from iris_core.formats.incoming import Marks, parsing
 from iris_core.formats.tables import read_table, read_text, table_bytes
-from iris_core.model.geometry import Ring
+from iris_core.model.geometry import Boundary, Ring, boundary_through
 
 NAMES_FILE = "osiris-names.csv"
 
 _POINTS = 64
+_ROUNDING = 1.5  # pixels
 _LONGEST_STEM = 60  # characters, so that a name in any script fits 255 bytes
 _CONFIGURATION = """\
 # Run OSIRIS in this folder, after copying filters.txt and points.txt here from its own OsirisParam folder.
@@ -73,7 +74,13 @@ def read_parameters(path: Path, size: Size, marks: Marks) -> None:
     with parsing("OSIRIS parameters"):
         pupil_count, iris_count, *numbers = read_text(path).split()
         points = np.array(numbers, float).reshape(int(pupil_count) + int(iris_count), 3)[:, :2]
-        marks.pupil, marks.limbus = map(boundary_through, np.split(points, [int(pupil_count)]))
+        marks.pupil, marks.limbus = map(_contour, np.split(points, [int(pupil_count)]))
+
+
+def _contour(points: Floats) -> Boundary:
+    """A free outline where there are points enough, and they leave the ellipse by more than their rounding."""
+    ellipse = boundary_on(points)
+    return (boundary_through(points, _ROUNDING) if len(points) >= _POINTS // 4 else None) or ellipse
 
 
 def parameters_text(ring: Ring) -> str:

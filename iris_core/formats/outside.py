@@ -11,6 +11,7 @@ from iris_core.arrays import Floats
 from iris_core.errors import UserError
 from iris_core.formats.pairing import pair_names, rows_by_image
 from iris_core.formats.tables import IMAGE_COLUMN, read_table
+from iris_core.wording import counted
 
 _MAX_NPZ_BYTES = 4 << 30
 
@@ -50,7 +51,9 @@ def _read_distances(path: Path, images: Collection[str]) -> tuple[dict[str, int]
     except (OSError, KeyError, ValueError, zipfile.BadZipFile) as error:
         raise UserError(f"{path} must be an .npz file with `images` (text) and `distances`: {error}") from error
     if distances.shape != (len(names), len(names)):
-        raise UserError(f"{path.name} names {len(names)} images, but its matrix has shape {distances.shape}.")
+        raise UserError(
+            f"{path.name} names {counted(len(names), 'image')}, but its matrix has shape {distances.shape}."
+        )
     places = {name: place for place, name in enumerate(names)}
     rows = {image: places[name] for name, image in pair_names(names, images).images.items()}
     _require_all(path, rows, images)

@@ -1,6 +1,7 @@
 """Whether imported marks lie on the iris."""
 
 from collections.abc import Callable
+from itertools import product
 
 import cv2
 import numpy as np
@@ -10,19 +11,29 @@ from iris_core.formats.shapes import boundary_by_sides, disc, hull_of, overlap, 
 from iris_core.model.annotation import Annotation
 from iris_core.model.geometry import Boundary, Ring, size_of
 
-_AGREES = 0.7  # IoU with the proposal. docs/formats.md has how often published masks fall below it.
+AGREES = 0.7  # IoU with the proposal. docs/formats.md has how often published masks fall below it.
+_EDGE_BAND = 0.15  # in limbus radii
+_FAINT_EDGE, _CLEAR_EDGE = 1.05, 1.15  # outside over inside: what an iris reaches in infrared, and in visible light
 _USUAL_PUPIL = 0.4  # of the limbus's radius, where a mask has no hole
 
 
-def lies_on_iris(mask: Bools, proposal: Annotation, grey: Callable[[], Bytes]) -> bool:
-    """The proposal bears it out or, since the network may have failed, the picture's own edges do."""
+def lies_on_iris(mask: Bools, proposal: Annotation, grey: Callable[[], Bytes], *, is_class: bool = False) -> bool:
+    """The proposal bears it out or, since the network may have failed, the picture's own edges do.
+
+    A mask that `is_class`, one of several in its file, cannot be a pupil's, so it needs no pupil to show.
+    """
     if proposal.ring:
         iris, ring = proposal.iris_mask(), proposal.ring_mask()
         # Sets differ in whether lashes count, so the open part of the ring is a third thing to resemble.
-        if max(overlap(mask, iris), overlap(mask, ring), overlap(mask, ring & hull_of(iris))) >= _AGREES:
+        if max(overlap(mask, iris), overlap(mask, ring), overlap(mask, ring & hull_of(iris))) >= AGREES:
             return True
     own_ring = ring_around(mask)
-    return own_ring is not None and _shows_pupil(grey(), mask, own_ring) and _shows_limbus(grey(), mask, own_ring)
+    if own_ring is None:
+        return False
+    contrast, if_moved = _edge_contrasts(grey(), mask, own_ring.limbus.r)
+    if is_class and contrast > max(_CLEAR_EDGE, if_moved):
+        return True
+    return contrast > _FAINT_EDGE and shows_pupil(grey(), mask, own_ring)
 
 
 def ring_around(mask: Bools) -> Ring | None:
@@ -43,7 +54,7 @@ def ring_around(mask: Bools) -> Ring | None:
     return Ring(Boundary(limbus.x, limbus.y, _USUAL_PUPIL * limbus.r), limbus)
 
 
-def _shows_pupil(grey: Bytes, mask: Bools, ring: Ring) -> bool:
+def shows_pupil(grey: Bytes, mask: Bools, ring: Ring) -> bool:
     """Most of the hole is darker than nearly all of the iris next to it."""
     pupil, size = ring.pupil, size_of(mask)
     hole = disc(pupil.moved(0, 0, -0.1 * pupil.r), size) & hull_of(mask) & ~mask
@@ -53,12 +64,22 @@ def _shows_pupil(grey: Bytes, mask: Bools, ring: Ring) -> bool:
     return bool(np.percentile(grey[hole], 75) < 0.8 * np.percentile(grey[beside], 10))
 
 
-def _shows_limbus(grey: Bytes, mask: Bools, ring: Ring) -> bool:
-    """In the mask's own rows, the picture is brighter just outside it than inside, as the sclera is."""
-    limbus, size = ring.limbus, size_of(mask)
-    whole = disc(limbus, size)
-    inside = mask & whole & ~disc(limbus.moved(0, 0, -0.2 * limbus.r), size)
-    outside = disc(limbus.moved(0, 0, 0.2 * limbus.r), size) & ~whole & inside.any(1, keepdims=True)
-    if not outside.any() or np.count_nonzero(mask & whole) < 0.9 * np.count_nonzero(mask):
-        return False
-    return bool(np.median(grey[outside]) > 1.05 * np.median(grey[inside]))
+def _edge_contrasts(grey: Bytes, mask: Bools, radius: float) -> tuple[float, float]:
+    """How many times brighter the picture is just outside the mask than inside: as it lies, and at best if moved."""
+    hull, step = hull_of(mask), max(2, round(_EDGE_BAND * radius))
+    inside, outside = (
+        np.nonzero(region & (cv2.distanceTransform(region.view(np.uint8), cv2.DIST_L2, 3) <= step))
+        for region in (hull, ~hull)
+    )
+    if not (inside[0].size and outside[0].size):
+        return 0, 0
+
+    def contrast(down: int, across: int) -> float:
+        outer, inner = (
+            grey[(rows + down).clip(0, len(grey) - 1), (columns + across).clip(0, grey.shape[1] - 1)].mean()
+            for rows, columns in (outside, inside)
+        )
+        return float((outer + 1) / (inner + 1))
+
+    moves = product((-2 * step, 0, 2 * step), repeat=2)
+    return contrast(0, 0), max(contrast(*move) for move in moves if any(move))

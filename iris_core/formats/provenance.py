@@ -2,7 +2,6 @@
 
 import base64
 import json
-import zlib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, get_args
@@ -23,7 +22,6 @@ _CHOICES = {
     "ring_origin": get_args(Origin),
     "mask_origin": get_args(Origin),
 }
-_MOST_HANDLES = 64  # of a lid curve
 
 
 @dataclass(frozen=True)
@@ -75,34 +73,18 @@ def block(provenance: Provenance, annotation: Annotation | None, occluders: Labe
     return asdict(provenance) | {
         "occluders": int(occluders),
         "annotation": json.loads(annotation.to_json()),
-        "painted": base64.b64encode(annotation.painted.data).decode(),
+        "painted": base64.b64encode(annotation.blob).decode(),
     }
 
 
 def annotation_in(content: Mapping[str, Any], size: Size) -> tuple[Annotation, Label] | None:
-    """The annotation of a `block`, checked since anyone may have written it, and the occluders that were cut."""
+    """The annotation of a `block`, and the occluders that were cut from its iris. Raises `ValueError` if damaged."""
     if "annotation" not in content:
         return None
     annotation = Annotation.from_json(json.dumps(content["annotation"]), base64.b64decode(content["painted"]))
-    left, top, width, height = box = annotation.painted.box
-    if any(type(side) is not int or side < 0 for side in box) or top + height > size[0] or left + width > size[1]:
-        raise ValueError("the marks lie outside the image")
-    unpacker = zlib.decompressobj()
-    try:
-        length = len(unpacker.decompress(annotation.painted.data, width * height + 1))
-    except zlib.error as error:
-        raise ValueError("the marks are damaged") from error
-    if length != width * height or (width and not (length and unpacker.eof)):
-        raise ValueError("the marks do not fill their box")
-    for curve in filter(None, (annotation.upper_lid, annotation.lower_lid)):
-        if not (len(curve) <= _MOST_HANDLES and (np.diff(near_points(curve, 3)[:, 0]) > 0).all()):
-            raise ValueError("a lid's handles do not run from left to right")
-    if annotation.ring is not None:
-        sound_boundary(annotation.ring.pupil)
-        sound_boundary(annotation.ring.limbus)
-    own = Provenance.from_fields(content)
-    origins: dict[str, Any] = {name: getattr(own, name) for name in ("origin", "ring_origin", "mask_origin", "model")}
-    return replace(annotation, size=size, **origins), Label(content["occluders"])
+    if annotation.size != size:
+        raise ValueError("the marks are for a picture of another size")
+    return annotation, Label(content["occluders"])
 
 
 def near_points(numbers: Any, least: int = 1) -> Any:
@@ -114,8 +96,6 @@ def near_points(numbers: Any, least: int = 1) -> Any:
 
 
 def sound_boundary(boundary: Boundary) -> Boundary:
-    """The same boundary. Raises `ValueError` unless it is an ellipse of some size near the image."""
-    if not (0 < boundary.r < FARTHEST and np.hypot(boundary.stretch, boundary.skew) < 0.9):
-        raise ValueError("a boundary has no size, or is no ellipse")
-    near_points([boundary.x + 0.0, boundary.y + 0.0])
-    return boundary
+    """The same boundary. Raises `ValueError` unless a project could store it."""
+    near_points([boundary.x, boundary.y, boundary.r, 0])
+    return Boundary.from_fields(boundary.to_fields())

@@ -10,7 +10,14 @@ import numpy as np
 
 from iris_core.arrays import Bools, Floats, Size
 from iris_core.errors import UserError
-from iris_core.model.geometry import Boundary, fit_boundary_robustly, pixel_grid, size_of
+from iris_core.model.geometry import (
+    Boundary,
+    boundary_through,
+    ellipse_through,
+    fit_boundary_robustly,
+    pixel_grid,
+    size_of,
+)
 from iris_core.model.labels import OCCLUDERS, label_name
 from iris_core.model.lids import LidCurve
 
@@ -100,37 +107,32 @@ def overlap(first: Bools, second: Bools) -> float:
     return int(np.count_nonzero(first & second)) / (int(np.count_nonzero(first | second)) or 1)
 
 
-def ellipse(x: float, y: float, first_radius: float, second_radius: float, turn: float) -> Boundary:
-    """`turn` is the first axis's angle in radians, clockwise on screen."""
-    flattening = (first_radius - second_radius) / (first_radius + second_radius)
-    if not abs(flattening) < _FLATTEST:
-        raise ValueError("too flat an ellipse")
-    mean = (first_radius + second_radius) / 2
-    return Boundary(x, y, mean, flattening * math.cos(2 * turn), flattening * math.sin(2 * turn))
-
-
 def boundary_of(shape: Shape) -> Boundary | None:
     """The boundary that a shape outlines, in whole or as far as the lids show it."""
     if shape.boundary:
         return shape.boundary
     if shape.corners is not None:
-        through_corners = ellipse_through(shape.corners)
-        if through_corners or shape.is_open:
-            return through_corners
+        ellipse = ellipse_on(shape.corners)
+        if ellipse or shape.is_open:
+            return ellipse
+        if _is_traced(shape.corners):
+            return boundary_through(shape.corners)
     return whole_ellipse(shape.region) or boundary_by_sides(shape.region)
 
 
-def ellipse_through(points: Floats) -> Boundary | None:
+def _is_traced(corners: Floats) -> bool:
+    """Followed closely all round, with no long side where a lid cut across."""
+    sides = np.linalg.norm(corners - np.roll(corners, 1, axis=0), axis=1)
+    return bool(sides.max() < sides.sum() / 10)
+
+
+def ellipse_on(points: Floats) -> Boundary | None:
     """The ellipse on which five or more points, (n, 2), all lie."""
-    if len(np.unique(points, axis=0)) < 5:
+    fit = ellipse_through(points)
+    if fit is None or fit.flattening > _FLATTEST or fit.r > 2 * np.ptp(points, axis=0).max():
         return None
-    (x, y), (across, down), degrees = cv2.fitEllipseDirect(points.astype(np.float32))
-    if not abs(across - down) < _FLATTEST * (across + down):
-        return None
-    fit = ellipse(x, y, across / 2, down / 2, math.radians(degrees))
     misses = np.abs(fit.reach(*points.T) - 1)
-    is_local = fit.r < 2 * np.ptp(points, axis=0).max()
-    return fit if is_local and misses.mean() < _ON_THE_RIM / 2 and misses.max() < 2 * _ON_THE_RIM else None
+    return fit if misses.mean() < _ON_THE_RIM / 2 and misses.max() < 2 * _ON_THE_RIM else None
 
 
 def whole_ellipse(region: Bools) -> Boundary | None:
@@ -146,7 +148,7 @@ def whole_ellipse(region: Bools) -> Boundary | None:
     if not long - short < _FLATTEST * (long + short):
         return None
     x, y = moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]
-    fit = ellipse(x, y, long, short, math.atan2(axes[1, 1], axes[0, 1]))
+    fit = Boundary.from_axes(x, y, long, short, -math.atan2(axes[1, 1], axes[0, 1]))
     # A pixel's raggedness weighs more in a small ellipse.
     return fit if overlap(disc(fit, size_of(region)), filled) > max(_ROUND - 0.1, _ROUND + 0.03 - 1 / fit.r) else None
 

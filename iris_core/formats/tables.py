@@ -24,7 +24,7 @@ class Row:
 
     def text(self, column: str) -> str:
         """The cell without the apostrophe that kept it from running as a formula."""
-        cell = self.cells[column]
+        cell = self.cells.get(column, "")
         return cell.removeprefix("'") if _LIKE_A_FORMULA.match(cell) else cell
 
     def number(self, column: str) -> float | None:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from iris_core.errors import UserError
 from iris_core.model.labels import OCCLUDERS, Label, label_name
+from iris_core.wording import counted
 from iris_core.workflows.exporting.destination import refuse_sources
 from iris_core.workflows.exporting.export import SCOPES, export
 from iris_core.workflows.exporting.products import DEFAULT_PRODUCTS, PRODUCTS
@@ -33,7 +34,7 @@ class ExportDialog(Form):
         self._session, source = session, session.collection.folder
         self.folder = QLineEdit(f"{source.resolve()}-export")
         self.scope, self._occluders, self.counts = choice(SCOPES), Occluders(), label(wrap=True, bold=True)
-        self.filtered = QCheckBox(f"Only the {len(session.listing):,} sequences in the current filter")
+        self.filtered = QCheckBox(f"Only the {counted(len(session.listing), 'sequence')} in the current filter")
         self.filtered.setEnabled(len(session.listing) < len(session.overview.sequences))
         self.with_rejected = QCheckBox("Write the masks of rejected frames too")
         self.products = {name: QCheckBox(title) for name, title in PRODUCTS.items()}
@@ -56,7 +57,7 @@ class ExportDialog(Form):
             self.counts.setText("The choices are counted once the analysis ends.")
         else:
             self.counts.setText(
-                f"{counts[0]:,} frames: {counts[1]:,} accepted, {counts[0] - counts[1]:,} not ground truth"
+                f"{counted(counts[0], 'frame')}: {counts[1]:,} accepted, {counts[0] - counts[1]:,} not ground truth"
             )
 
     def _export(self, parent: QWidget) -> None:

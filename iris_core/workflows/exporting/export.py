@@ -87,7 +87,9 @@ def export(
             yield entry, FrameExport(collection.folder, out, frame, found, occluders, *about)
 
     names, rows, listed = ["frames.csv", "export.json"], {}, {}
+    own_classes: dict[str, bool] = {}
     for (sequence, frame, verdict), item in exports("Listing"):
+        own_classes |= {layer.name: layer.hides_iris for layer in item.analysis.annotation.layers}
         files = list(item.files(products))
         names += files
         rows[frame.image] = frame_row(collection, sequence, frame, item.analysis, verdict, files)
@@ -110,6 +112,7 @@ def export(
         "scope": scope,
         "sequences": None if sequences is None else sorted(sequences),
         "with_rejected": with_rejected,
+        "own_classes": own_classes,
     }
     record = json.dumps(inputs_of(collection) | asked | vars(result), indent=2).encode()
 

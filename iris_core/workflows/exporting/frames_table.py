@@ -2,6 +2,7 @@
 
 from iris_core.choice.verdicts import Verdict
 from iris_core.dataset.frames import Frame, Sequence
+from iris_core.formats.circles import outline_cell
 from iris_core.formats.provenance import Provenance
 from iris_core.methods.analysis import Analysis
 from iris_core.methods.quality import SCALES
@@ -15,7 +16,7 @@ COLUMNS = (
     *SCALES,
     *("pupil_stretch", "pupil_skew", "iris_stretch", "iris_skew"),
     *("pinned", "note", "origin", "model", "author", "changed_at", "ring_origin", "mask_origin", "tags"),
-    "picture",
+    *("picture", "pupil_outline", "iris_outline", "classes"),
 )
 _DIGITS = {"x": 4, "y": 4, "r": 4, "stretch": 6, "skew": 6}  # enough to give the same pixels when imported
 
@@ -69,10 +70,12 @@ def frame_row(
             "model": annotation.model,
             "ring_origin": annotation.ring_origin,
             "mask_origin": annotation.mask_origin,
+            "classes": "; ".join(layer.name for layer in annotation.layers),
             "picture": collection.picture_id(frame),
         }
     if ring := annotation.ring:
         for part, boundary in (("pupil", ring.pupil), ("iris", ring.limbus)):
+            cells[f"{part}_outline"] = outline_cell(boundary)
             cells |= {f"{part}_{name}": round(getattr(boundary, name), digits) for name, digits in _DIGITS.items()}
     if found.measures:
         cells |= {name: round(getattr(found.measures, name), 2) for name in SCALES}

@@ -30,6 +30,7 @@ def inputs_of(collection: Collection) -> dict[str, Any]:
         "iris_gui": version("iris-gui"),
         "model": collection.method.name,
         **settings,
+        "matcher_version": collection.matcher.version,
         "images": {"folder": collection.folder.name, "frames": len(pictures), "sha256": _checksum(pictures)},
         "work": {"frames": len(work), "sha256": _checksum(work)},
     }

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -16,9 +16,10 @@ from iris_core.dataset.frames import Frame
 from iris_core.dataset.pictures import Picture, encode_image, read_picture, read_pixels
 from iris_core.display.overlay import figure
 from iris_core.formats import labelme, osiris
+from iris_core.formats.own_export import OWN_CLASSES, class_folder
 from iris_core.formats.provenance import Provenance
 from iris_core.methods.analysis import Analysis
-from iris_core.model.annotation import Annotation
+from iris_core.model.annotation import Annotation, Layer
 from iris_core.model.geometry import Ring, unwrap, unwrap_flags
 from iris_core.model.labels import OCCLUDERS, Label
 
@@ -27,6 +28,7 @@ PRODUCTS = {
     "chosen": "Chosen frames",
     "occlusion": "Occlusion masks (255 = occluded, inside the ring)",
     "classes": "Class labels",
+    OWN_CLASSES: "A mask for each of the project's own classes",
     "unwrapped": "Unwrapped images and masks",
     "overlays": "Overlays for figures",
     "templates": "Templates",
@@ -62,6 +64,8 @@ class FrameExport:
             f"overlays/{image}.png": lambda: encode_image(figure(self._picture.pixels, annotation)[..., ::-1]),
             f"labelme/{image}.json": self._labelme,
         }
+        for layer in annotation.layers:
+            files[f"{class_folder(layer.name)}/{image}.png"] = partial(_layer_png, layer, annotation)
         if self.chosen:
             files[f"chosen/{image}{self._page_suffix}"] = self._copy
         ring, template = annotation.ring, self.analysis.template
@@ -108,6 +112,10 @@ class FrameExport:
         if self.frame.page is not None or not labelme.opens(self.folder / self.frame.file):
             content["imageData"] = labelme.embedded(np.atleast_3d(self._picture.pixels)[..., ::-1].copy())
         return json.dumps(content).encode()
+
+
+def _layer_png(layer: Layer, annotation: Annotation) -> bytes:
+    return encode_image(layer.raster.expanded(annotation.size) > 0)
 
 
 def class_labels(annotation: Annotation) -> Bytes:

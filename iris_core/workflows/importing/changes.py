@@ -122,13 +122,14 @@ def _fields(read: ReadFrame, state: FrameState, *, accept: bool, is_trusted: boo
     """The frame's new state. What an export says of it holds, and `accept` settles only what nobody had judged."""
     accepts = accept and is_trusted and read.annotation is not None
     carried = read.provenance
+    tags = tuple(sorted({*state.tags, *read.tags}))
     if carried is None:
-        return {"edited": True, "unseen": True, "review": "accepted" if accepts else "proposed"}
+        return {"edited": True, "unseen": True, "review": "accepted" if accepts else "proposed", "tags": tags}
     fields: dict[str, Any] = {
         "edited": carried.edited and read.annotation is not None,
         "pinned": carried.pinned or state.pinned,
         "note": state.note if carried.note in state.note else " | ".join(filter(None, (state.note, carried.note))),
-        "tags": tuple(sorted({*state.tags, *carried.tags})),
+        "tags": tags,
     }
     review = carried.review
     # An acceptance was of a mask, and does not pass to the one that the network supplies here.

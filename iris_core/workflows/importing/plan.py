@@ -9,7 +9,7 @@ from iris_core.formats import masks
 from iris_core.formats.incoming import Incoming, Marks
 from iris_core.formats.own_export import export_around, offer_of_export
 from iris_core.formats.pairing import folders_conflict, look_alike, pair_names, stem_of
-from iris_core.formats.shapes import meaning_of
+from iris_core.formats.shapes import meaning_of, plain_name
 from iris_core.formats.sources import offer_of
 from iris_core.progress import Progress, reporting, silently
 from iris_core.project.collection import Collection
@@ -25,17 +25,13 @@ class ImportPlan:
     notices: list[str] = field(default_factory=list)
     values: tuple[str, ...] = ()  # those of the mask files that were sampled
     meanings: masks.Meanings = field(default_factory=dict)  # of the values on which those files agree
+    unknown_labels: list[str] = field(default_factory=list)
     is_unclear: bool = False  # there are mask files, and none shows what its values mean
 
     @property
     def polarity(self) -> str | None:
         """What white means, if the masks are black and white and agree on it."""
         return masks.polarity_of(self.meanings) if len(self.meanings) == len(self.values) else None
-
-    @property
-    def unknown_labels(self) -> list[str]:
-        labels = {label for entries in self.paired.values() for entry in entries for label in entry.labels}
-        return sorted(label for label in labels if meaning_of(label, {}) is None)
 
     def protected(self, collection: Collection) -> list[str]:
         """The paired images that hold a person's work. An earlier import that nobody has looked at is none."""
@@ -68,8 +64,16 @@ def plan_import(collection: Collection, source: Path, progress: Progress = silen
     for entries in by_kind.values():
         _pair(plan, entries, collection, source_folder)
     plan.paired = {image: plan.paired[image] for image in collection.frames if image in plan.paired}
+    known = set(map(plain_name, project_classes(collection)))
+    labels = {label for entries in plan.paired.values() for entry in entries for label in entry.labels}
+    plan.unknown_labels = sorted(own for own in labels if not meaning_of(own, {}) and plain_name(own) not in known)
     _sample_masks(plan, collection, progress)
     return plan
+
+
+def project_classes(collection: Collection) -> dict[str, bool]:
+    """The project's own classes by name, and whether each hides the iris."""
+    return {own["name"]: own.get("hides_iris", True) for own in collection.recall("classes", [])}
 
 
 def _pair(plan: ImportPlan, entries: list[Incoming], collection: Collection, source_folder: str) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from iris_core.arrays import Bytes
+from iris_core.arrays import Bools, Bytes
 from iris_core.dataset.frames import Frame
 from iris_core.display.overlay import figure, thumbnail
 from iris_core.errors import UserError
@@ -14,12 +14,12 @@ from iris_core.formats.incoming import Marks
 from iris_core.formats.pairing import stem_of
 from iris_core.formats.plausibility import lies_on_iris
 from iris_core.formats.provenance import Provenance
-from iris_core.formats.shapes import IGNORED, Shape, meaning_of
+from iris_core.formats.shapes import IGNORED, Shape, meaning_of, plain_name
 from iris_core.methods.segmentation.proposal import propose_occlusion
-from iris_core.model.annotation import Annotation
+from iris_core.model.annotation import Annotation, Layer, Raster
 from iris_core.model.geometry import Ring
 from iris_core.project.collection import Collection
-from iris_core.workflows.importing.plan import ImportPlan
+from iris_core.workflows.importing.plan import ImportPlan, project_classes
 
 OFF_THE_IRIS = "it does not lie on the iris"
 
@@ -49,6 +49,7 @@ class ReadFrame:
     doubt: str = ""  # why it must not be accepted unasked
     provenance: Provenance | None = None
     has_mask: bool = False  # the files give one, and not only boundaries
+    tags: tuple[str, ...] = ()
 
 
 def read_frame(collection: Collection, plan: ImportPlan, image: str, options: ReadingOptions) -> ReadFrame:
@@ -68,7 +69,7 @@ def read_frame(collection: Collection, plan: ImportPlan, image: str, options: Re
     annotation = read.annotation
     if options.add_lashes and annotation and annotation.ring and annotation.mask_origin == "import":
         read = replace(read, annotation=with_lashes_and_glints(annotation, reader.propose(annotation.ring)))
-    return read
+    return replace(read, tags=(*marks.tags, *(marks.provenance.tags if marks.provenance else ())))
 
 
 def import_preview(collection: Collection, plan: ImportPlan, image: str, options: ReadingOptions) -> tuple[Bytes, str]:
@@ -135,12 +136,31 @@ class _Reader:
         if read.doubt != OFF_THE_IRIS:
             return read
         other = self._with_meanings(otherwise)
-        if other.doubt == OFF_THE_IRIS and read.annotation:
+        is_class_map = any(len(found.values) > 2 for found in files)
+        if read.annotation and (other.doubt == OFF_THE_IRIS or (other.doubt and is_class_map)):
             return read
         return replace(other, doubt=f"unlike in the other masks, {masks.describe(otherwise[0])}")
 
+    def _grey(self) -> Bytes:
+        return self.collection.picture(self.frame).grey
+
+    def _labelled_shapes(self) -> tuple[list[tuple[str | None, Shape]], list[Layer]]:
+        """Each shape with its meaning, if it has one, and apart from them the project's own classes."""
+        own_classes = self.marks.own_classes | project_classes(self.collection)
+        names = {plain_name(name): name for name in own_classes if plain_name(name) not in self.options.mapping}
+        regions: dict[str, Bools] = {}
+        labelled = []
+        for shape in self.marks.shapes:
+            name = names.get(plain_name(shape.label))
+            if name:
+                regions[name] = regions.get(name, False) | shape.region
+            else:
+                labelled.append((meaning_of(shape.label, self.options.mapping), shape))
+        layers = [Layer(name, Raster.of(region.view(np.uint8)), own_classes[name]) for name, region in regions.items()]
+        return labelled, layers
+
     def _with_meanings(self, meanings: list[masks.Meanings], *, is_judged: bool = True) -> ReadFrame:
-        labelled = [(meaning_of(shape.label, self.options.mapping), shape) for shape in self.marks.shapes]
+        labelled, layers = self._labelled_shapes()
         unknown = [shape for meaning, shape in labelled if meaning is None]
         shapes = [(meaning, shape) for meaning, shape in labelled if meaning and meaning != IGNORED]
         for found, own in zip(self.marks.value_maps, meanings, strict=True):
@@ -148,9 +168,9 @@ class _Reader:
             if not regions:
                 raise UserError("it is empty" if len(found.values) == 1 else "none of its values lies on the iris")
             shapes += [(meaning, Shape(meaning, region, is_mask=True)) for meaning, region in regions.items()]
-        if unknown and not shapes and not self.marks.limbus:
+        if unknown and not (shapes or layers or self.marks.limbus):
             raise UserError(f"it has only unknown labels: {_labels(unknown)}")
-        annotation = assemble(self.marks, shapes, self.proposal, self.propose)
+        annotation = assemble(self.marks, shapes, layers, self.proposal, self.propose, self._grey)
         has_limbus = self.marks.limbus or any(meaning in ("limbus", "iris") for meaning, _ in shapes)
         doubt = self._doubt(annotation, unknown, has_limbus=bool(has_limbus)) if is_judged else ""
         return ReadFrame(annotation, doubt, has_mask=annotation.mask_origin == "import")
@@ -161,10 +181,11 @@ class _Reader:
         if has_mask and not iris.any():
             return "it leaves no iris"
         judged = iris if has_mask else annotation.ring_mask()
-        if not lies_on_iris(judged, self.proposal, lambda: self.collection.picture(self.frame).grey):
+        is_class = any(len(found.values) > 2 for found in self.marks.value_maps) or len(self.marks.shapes) > 1
+        if not lies_on_iris(judged, self.proposal, self._grey, is_class=is_class):
             return OFF_THE_IRIS
         if not (has_mask or has_limbus):
-            return "it marks only the pupil"
+            return "it marks only the pupil" if annotation.ring_origin == "import" else "it has no iris or occlusion"
         covering = [shape for shape in unknown if np.count_nonzero(shape.region & iris) > _UNKNOWN_SHARE * iris.sum()]
         return f"an unknown label lies on the iris: {_labels(covering)}" if covering else ""
 
