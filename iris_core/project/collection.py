@@ -16,7 +16,7 @@ from iris_core.dataset.pictures import Picture
 from iris_core.dataset.scan import PassedOver, find_frames
 from iris_core.dataset.video import close_videos
 from iris_core.errors import UserError
-from iris_core.formats.outside import Outside
+from iris_core.formats.external_scores import ExternalScores
 from iris_core.methods.analysis import Analysis
 from iris_core.methods.matching.matcher import Matcher
 from iris_core.methods.matching.matchers import matcher_named
@@ -32,7 +32,7 @@ from iris_core.project.results import Comparison, FrameSnapshot, Results, Sequen
 from iris_core.project.settings import Settings, method_of
 from iris_core.project.state import UNTOUCHED, Change, Changes, FrameState, Review
 from iris_core.project.store import Store
-from iris_core.project.tables import OutsideReader
+from iris_core.project.tables import ExternalScoresReader
 
 log = logging.getLogger("iris_core")
 
@@ -61,7 +61,7 @@ class Collection:
         self.store = Store(self._location, read_only=read_only)
         self.cache = Cache(self.project)
         self.results = Results(self.folder, self.store, self.cache)
-        self._outside = OutsideReader()
+        self._outside = ExternalScoresReader()
         self.eyes_by_iris: Mapping[str, str] = {}
         self.keeps_groups = False  # set it while a person works, and analysis will not regroup their frames
         self.has_groups_waiting = False  # analysis would have regrouped them
@@ -283,7 +283,7 @@ class Collection:
         return self.results.analysis(self.snapshot(frame)._replace(annotation=""), self.method, self.matcher)
 
     @property
-    def outside(self) -> Outside:
+    def outside(self) -> ExternalScores:
         """A researcher's own distances and quality scores, as their files are now."""
         return self._outside.read(self.settings, self.frames)
 

@@ -20,7 +20,7 @@ from iris_core.choice.verdicts import Candidate, Verdict, judge
 from iris_core.dataset import pictures
 from iris_core.dataset.content import read_unchanged
 from iris_core.dataset.frames import Frame, Sequence
-from iris_core.formats.outside import Outside
+from iris_core.formats.external_scores import ExternalScores
 from iris_core.methods import analysis, quality
 from iris_core.methods.analysis import Analysis, Job, Stages
 from iris_core.methods.matching.distance import distance_matrix, distances_between
@@ -58,7 +58,7 @@ class SequenceSnapshot:
     settings: Settings
     method: Method
     matcher: Matcher
-    outside: Outside
+    outside: ExternalScores
 
     @cached_property
     def key(self) -> str:
@@ -184,7 +184,7 @@ def _is_lasting(found: Analysis) -> bool:
     return found.is_readable and _DAMAGED not in found.findings
 
 
-def _candidate(snapshot: FrameSnapshot, found: Analysis, outside: Outside) -> Candidate:
+def _candidate(snapshot: FrameSnapshot, found: Analysis, outside: ExternalScores) -> Candidate:
     frame, state = snapshot.frame, snapshot.state
     accepted = state.review == "accepted" and _DAMAGED not in found.findings
     return Candidate(

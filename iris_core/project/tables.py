@@ -7,26 +7,26 @@ from pathlib import Path
 
 from iris_core.dataset.content import file_digest
 from iris_core.dataset.frames import Frame, stamp_of
-from iris_core.formats.outside import Outside
+from iris_core.formats.external_scores import ExternalScores
 from iris_core.project.settings import Settings
 
 
-class OutsideReader:
+class ExternalScoresReader:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._stamps: list[str] | None = None  # at the last attempt to read
         self._frames: Mapping[str, Frame] | None = None
-        self._outside: Outside | None = None
+        self._outside: ExternalScores | None = None
 
     def is_stale(self, settings: Settings) -> bool:
         return self._stamps is not None and _stamps(settings) != self._stamps
 
-    def read(self, settings: Settings, frames: Mapping[str, Frame]) -> Outside:
+    def read(self, settings: Settings, frames: Mapping[str, Frame]) -> ExternalScores:
         with self._lock:
             stamps = _stamps(settings)
             if self._outside is None or stamps != self._stamps or frames is not self._frames:
                 self._outside, self._stamps, self._frames = None, stamps, frames
-                outside = Outside.read(settings.distances_file, settings.quality_file, frames)
+                outside = ExternalScores.read(settings.distances_file, settings.quality_file, frames)
                 digests = [name and file_digest(Path(name)) for name in _files(settings)]
                 self._outside = replace(outside, stamp=" ".join(digests))
             return self._outside
