@@ -31,7 +31,8 @@ class FiledFrame(NamedTuple):
     miniature: bytes
     is_enrolled: bool
     is_sound: bool  # if it matches nothing, that is not for being a poor picture
-    is_in_film: bool  # its neighbours are rightly much like it
+    is_in_film: bool  # a video, or stills from one: its neighbours are rightly much like it
+    is_in_video: bool
 
 
 class Fault(NamedTuple):
@@ -83,7 +84,6 @@ def _matches(frames: Sequence[FiledFrame], blocks: Blocks, limits: Thresholds) -
     sizes = np.bincount(filed)
     ends = np.zeros(len(sizes), int)
     ends[filed] = everyone + 1
-    in_film = np.array([frame.is_in_film for frame in frames], bool)
     miniatures = [frame.miniature for frame in frames]
     eyes, pictures = everyone.copy(), _equal_pixels(frames)
     nearest = np.full(len(frames), -1)
@@ -93,8 +93,8 @@ def _matches(frames: Sequence[FiledFrame], blocks: Blocks, limits: Thresholds) -
             end = ends[filed[index]]
             inside = limits.among(pair_count(sizes[filed[index]]))
             join(eyes, index, start + np.flatnonzero(row[: end - start] < inside))
-            if not in_film[index]:
-                join(pictures, index, same_pictures(index, everyone[start:], row, miniatures, limits))
+            first = end if frames[index].is_in_film else start
+            join(pictures, index, same_pictures(index, everyone[first:], row[first - start :], miniatures, limits))
             outside = row[end - start :]
             closer = np.flatnonzero(outside < closest[end:])
             closest[end + closer], nearest[end + closer] = outside[closer], index
@@ -106,12 +106,12 @@ def _matches(frames: Sequence[FiledFrame], blocks: Blocks, limits: Thresholds) -
 
 
 def _equal_pixels(frames: Sequence[FiledFrame]) -> Ints:
-    """A video may rightly repeat a frame, so within one label a film's frames are never copies."""
+    """A video may rightly repeat a frame, so under one label its frames are never copies."""
     firsts: dict[str, int] = {}
     pictures = np.arange(len(frames))
     for index, frame in enumerate(frames):
         first = firsts.setdefault(frame.pixel_hash, index)
-        if frame.pixel_hash and not (frame.is_in_film and frames[first].eye == frame.eye):
+        if frame.pixel_hash and not (frame.is_in_video and frames[first].eye == frame.eye):
             pictures[index] = first
     return pictures
 

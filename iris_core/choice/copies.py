@@ -1,18 +1,21 @@
 """Finds pictures that are copies of others: the same pixels, or the same picture saved again."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from iris_core.arrays import Floats, Ints
+from iris_core.arrays import Bools, Floats, Ints
 from iris_core.methods.analysis import Analysis
 from iris_core.methods.matching.matcher import Thresholds
 from iris_core.methods.miniature import differences
 
-# Between miniatures, on the training subjects: JPEG at quality 40 and resizing stay under the first figure, and
-# separate photographs lie above it. Most neighbouring frames of an eye camera's video stay under the second.
+# Between miniatures, on the training subjects: JPEG at quality 50 and resizing stay under this, and separate
+# photographs lie above it.
 _SAVED_AGAIN = 0.022
-_NEXT_FRAME = 0.15
+# Most steps of an eye camera's video stay under the first figure, and nearly all under the second. A few short series
+# of photographs do too, but nobody takes so many of an eye that holds so still.
+_NEXT_FRAME, _NEXT_FRAME_OF_MANY = 0.08, 0.25
+_MANY = 30
 _MOST_COMPARED = 16  # miniatures, for one frame
 _SHORTEST_FILM = 5
 _FILM_SHARE = 2 / 3  # of neighbours that are alike. A folder with every picture in two formats has half.
@@ -36,21 +39,21 @@ def same_pictures(index: int, others: Ints, distances: Floats, miniatures: Seque
     return np.asarray(candidates[apart < _SAVED_AGAIN])
 
 
-def is_film(miniatures: Sequence[bytes], steps: Iterable[float], limits: Thresholds) -> bool:
-    """Whether stills, with the distances `steps` from each to the next, are a video's frames: rightly much alike."""
-    if len(miniatures) < _SHORTEST_FILM:
-        return False
-    alike = differences(list(miniatures[:-1]), list(miniatures[1:])) < _NEXT_FRAME
-    if alike.mean() < _FILM_SHARE:
-        return False
-    return bool((alike & (np.fromiter(steps, float) < limits.same_picture)).mean() >= _FILM_SHARE)
+def repeats(miniatures: Sequence[bytes]) -> Bools:
+    """For each picture, whether it is as like the one before it as a video's next frame would be."""
+    limit = _NEXT_FRAME if len(miniatures) < _MANY else _NEXT_FRAME_OF_MANY
+    return np.asarray(np.r_[False, differences(list(miniatures[:-1]), list(miniatures[1:])) < limit])
+
+
+def is_film(miniatures: Sequence[bytes]) -> bool:
+    """Whether stills, in order, are the frames of a video, and so rightly much alike."""
+    return len(miniatures) >= _SHORTEST_FILM and bool(repeats(miniatures)[1:].mean() >= _FILM_SHARE)
 
 
 def near_copies(analyses: Sequence[Analysis], distances: Floats, stills: Ints, limits: Thresholds) -> dict[int, int]:
     """For each of `stills` that is an earlier one of them saved again, that one."""
     miniatures = [found.miniature for found in analyses]
-    in_order = np.sort(stills)
-    if is_film([miniatures[index] for index in in_order], distances[in_order[:-1], in_order[1:]], limits):
+    if is_film([miniatures[index] for index in np.sort(stills)]):
         return {}
     copies: dict[int, int] = {}
     for place, index in enumerate(stills.tolist()):

@@ -10,6 +10,7 @@ from iris_core.arrays import Bools, Floats, Ints
 from iris_core.choice.disagreement import unexplained_shares
 from iris_core.methods.analysis import Analysis
 from iris_core.methods.matching.matcher import Thresholds
+from iris_core.model.annotation import Annotation
 
 # An imported mask this far from the proposal, as 1 less their IoU, has a doubt of 63%. Sound truth lies at about 0.05.
 _DOUBTFUL_DEPARTURE = 0.15
@@ -50,7 +51,7 @@ def doubts(
     unexplained = unexplained_shares([found.sketch for found in analyses], peers & ~strangers)
     result = np.ones(len(analyses))
     for index, found in enumerate(analyses):
-        if found.template and found.annotation.mask_origin == "import" and found.departure > _NO_DEPARTURE:
+        if found.template and _is_imported(found.annotation) and found.departure > _NO_DEPARTURE:
             result[index] = 1 - math.exp(-((found.departure / _DOUBTFUL_DEPARTURE) ** 2))
         elif found.template and found.measures and found.proposal.annotation.ring:
             clues = Clues(
@@ -62,6 +63,11 @@ def doubts(
             )
             result[index] = 1 / (1 + math.exp(-_BASE - np.dot(_WEIGHTS, clues)))
     return result
+
+
+def _is_imported(annotation: Annotation) -> bool:
+    """Also where the network has added its lashes to an imported mask, or made the mask for imported circles."""
+    return annotation.mask_origin == "import" or (annotation.origin, annotation.mask_origin) == ("import", "model")
 
 
 def _mismatch(to_others: Floats, limits: Thresholds) -> float:

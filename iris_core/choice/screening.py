@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from iris_core.arrays import Bools, Floats
+from iris_core.choice.copies import repeats
 from iris_core.choice.eyes import eyes_of, pair_count
 from iris_core.methods.analysis import Analysis
 from iris_core.methods.matching.matcher import Thresholds
@@ -38,7 +39,7 @@ def find_problems(
     for found, own in zip(analyses, problems, strict=True):
         if found.template and found.measures:
             own += _flaws(found.measures, most_cover, widest_edge)
-    for index, problem in _strangers(distances, peers, np.array([not own for own in problems]), limits):
+    for index, problem in _strangers(analyses, distances, peers, np.array([not own for own in problems]), limits):
         problems[index].append(Finding(problem))
     return problems
 
@@ -52,7 +53,9 @@ def _flaws(measures: Measures, most_cover: float, widest_edge: float) -> list[Fi
     return flaws
 
 
-def _strangers(distances: Floats, peers: Bools, clean: Bools, limits: Thresholds) -> list[tuple[int, Problem]]:
+def _strangers(
+    analyses: Sequence[Analysis], distances: Floats, peers: Bools, clean: Bools, limits: Thresholds
+) -> list[tuple[int, Problem]]:
     """Frames that no chain of matches links to the sequence's main eye, unless a flaw of theirs explains that."""
     members = np.flatnonzero(peers)
     if not clean[members].any():
@@ -61,7 +64,7 @@ def _strangers(distances: Floats, peers: Bools, clean: Bools, limits: Thresholds
     eyes = eyes_of(len(members), [(0, among)], limits.among(pair_count(len(members))))
     sizes, clean_frames = np.bincount(eyes), np.bincount(eyes, clean[members])
     # A flawed frame votes for its eye, unless it is only one more of a burst, as in a blink or a loss of focus.
-    is_repeat = np.triu(among < limits.same_picture, 1).any(0) & ~clean[members]
+    is_repeat = repeats([analyses[index].miniature for index in members.tolist()]) & ~clean[members]
     votes = np.bincount(eyes, ~is_repeat) * (sizes > 1)
     votes[(clean_frames == 0) & (votes <= clean_frames.sum())] = 0
     main = votes.argmax() if votes.any() else -1

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 
@@ -11,13 +10,11 @@ from iris_core.choice.audit import Fault, FiledFrame, Kind, find_faults
 from iris_core.choice.copies import is_film
 from iris_core.choice.eyes import Blocks
 from iris_core.choice.screening import STRANGERS
-from iris_core.choice.verdicts import Verdict
 from iris_core.dataset.frames import Frame, Sequence
 from iris_core.errors import UserError
 from iris_core.formats.tables import table_bytes
-from iris_core.methods.analysis import Analysis
 from iris_core.methods.matching.distance import Gallery, distance, upper_blocks
-from iris_core.methods.matching.matcher import Template, Thresholds
+from iris_core.methods.matching.matcher import Template
 from iris_core.model.problems import Problem
 from iris_core.pool import worker_count
 from iris_core.progress import Progress, reporting, silently
@@ -59,26 +56,23 @@ class Filing:
         for sequence in reporting(sequences, "Reading", progress):
             eye = numbers.setdefault(sequence.eye, len(numbers))
             analyses = [collection.analysis(frame) for frame in sequence.frames]
-            in_film = sequence.frames[0].kind == "video" or _is_film(analyses, collection.matcher.thresholds)
+            has_film = is_film([own.miniature for own in analyses if own.template])
             for frame, found, verdict in zip(sequence.frames, analyses, collection.verdicts(sequence), strict=True):
-                if collection.review(frame) != "rejected":
-                    is_enrolled, is_sound = found.template is not None, _is_sound(verdict)
-                    filing.frames.append(frame)
-                    filing.templates.append(found.template)
-                    filing.filed.append(
-                        FiledFrame(eye, found.pixel_hash, found.miniature, is_enrolled, is_sound, in_film)
-                    )
+                if collection.review(frame) == "rejected":
+                    continue
+                filed = FiledFrame(
+                    eye,
+                    found.pixel_hash,
+                    found.miniature,
+                    is_enrolled=found.template is not None,
+                    is_sound=all(finding.problem in _HARMLESS for finding in verdict.findings),
+                    is_in_film=has_film or frame.page is not None,
+                    is_in_video=frame.kind == "video",
+                )
+                filing.frames.append(frame)
+                filing.templates.append(found.template)
+                filing.filed.append(filed)
         return filing
-
-
-def _is_film(analyses: list[Analysis], limits: Thresholds) -> bool:
-    templates = [found.template for found in analyses if found.template]
-    steps = (distance(first, second) for first, second in pairwise(templates))
-    return is_film([found.miniature for found in analyses if found.template], steps, limits)
-
-
-def _is_sound(verdict: Verdict) -> bool:
-    return all(finding.problem in _HARMLESS for finding in verdict.findings)
 
 
 def audit(collection: Collection, *, workers: int | None = None, progress: Progress = silently) -> list[AuditFinding]:

@@ -50,4 +50,4 @@ def _pooled(plane: Floats) -> Floats:
 
 
 # The thresholds are read off the training subjects' distances by `training.code.thresholds`.
-GABOR = BinaryMatcher("gabor", "1", Thresholds(0.04, 0.15, 0.36, 0.40, 0.465), _bits_of, min_bits=1600)
+GABOR = BinaryMatcher("gabor", "1", Thresholds(0.14, 0.15, 0.36, 0.40, 0.465), _bits_of, min_bits=1600)

@@ -34,7 +34,7 @@ def _bits_of(iris: Iris) -> tuple[Bools, Bools]:
 LEARNT = BinaryMatcher(
     "learnt",
     f"1-{zlib.crc32(WEIGHTS.read_bytes()):08x}",
-    Thresholds(0.02, 0.02, 0.30, 0.34, 0.445),
+    Thresholds(0.08, 0.02, 0.30, 0.34, 0.445),
     _bits_of,
     min_bits=1000,
     usual_bits=6000,

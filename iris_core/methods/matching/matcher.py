@@ -21,9 +21,9 @@ class Iris(NamedTuple):
 
 @dataclass(frozen=True)
 class Thresholds:
-    """Landmarks on a matcher's scale of distances, in rising order."""
+    """Landmarks on a matcher's scale of distances."""
 
-    same_picture: float  # a JPEG saved again lies closer than this, and two photographs of one eye do not
+    same_picture: float  # a JPEG saved again lies closer than this; the pixels then tell if it is one
     good_match: float  # a sound frame's nearest neighbour in its sequence usually lies this close
     one_in_a_million: float  # pairs of different eyes come this close so seldom
     same_eye: float  # one such pair in 10,000 comes closer; within a sequence, that links two frames
