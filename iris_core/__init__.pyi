@@ -13,3 +13,9 @@ from .workflows.batch import all_distances as all_distances
 from .workflows.batch import analyse_all as analyse_all
 from .workflows.exporting.export import export as export
 from .workflows.importing import import_marks as import_marks
+from .workflows.teamwork.agreement import team_report as team_report
+from .workflows.teamwork.merging import merge as merge
+from .workflows.teamwork.merging import undo_merge as undo_merge
+from .workflows.teamwork.publishing import check_publication as check_publication
+from .workflows.teamwork.publishing import publish as publish
+from .workflows.teamwork.sharing import share_out as share_out

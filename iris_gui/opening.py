@@ -43,6 +43,9 @@ class Opener:
         folder = str(Path(folder).absolute())
         self._start(lambda progress: Path(folder), project or recent_folders().get(folder))
 
+    def open_share(self, share: str) -> None:
+        pick_path(self._workspace, f"The folder of images for {Path(share).name}", partial(self.open, project=share))
+
     def open_demo(self, project: str | None = None) -> None:
         self._start(partial(write_demo, user_data_folder() / "demo"), project)
 
@@ -75,7 +78,7 @@ class Opener:
 
     def _adopt(self, overview: Overview, project: str | None) -> None:
         collection = overview.collection
-        latest = {str(collection.folder): project and str(collection.project)}
+        latest = {str(collection.folder): project and str(Path(project).absolute())}
         QSettings().setValue("recent", json.dumps(dict(list((latest | recent_folders() | latest).items())[:_RECENT])))
         self._workspace.adopt(overview)
         if collection.read_only:

@@ -41,6 +41,8 @@ class Workspace(QStackedWidget):
         session.notice.connect(self.notice)
         session.failed.connect(lambda text: ask(self, text))
         page.editor.picked.connect(self.picked)
+        if overview.collection.assignment:  # some of its sequences may be blind
+            session.moved.connect(self.picked)
         self.addWidget(page)
         self.show_page(None)
         page.editor.pick()

@@ -11,7 +11,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from iris_core.cli import audit, distances, evaluate, export, importing
+from iris_core.cli import audit, check, distances, evaluate, export, importing, merge, publish, report, share
 from iris_core.cli.options import settings_of
 from iris_core.errors import UserError
 from iris_core.progress import Progress
@@ -19,7 +19,18 @@ from iris_core.project.collection import Collection, log
 from iris_core.wording import survive_any_console
 from iris_core.workflows.grouping import grouping_notice
 
-_COMMANDS = {"export": export, "distances": distances, "evaluate": evaluate, "audit": audit, "import": importing}
+_COMMANDS = {
+    "export": export,
+    "distances": distances,
+    "evaluate": evaluate,
+    "audit": audit,
+    "import": importing,
+    "share": share,
+    "merge": merge,
+    "report": report,
+    "publish": publish,
+    "check": check,
+}
 _EXAMPLES = """examples:
   iris-batch export eyes out                          masks, chosen frames and frames.csv
   iris-batch export eyes out --scope accepted --write masks,coco

@@ -23,6 +23,7 @@ from iris_core.model.mask_scores import MaskScore, boundary_distance, score_mask
 from iris_core.pool import in_parallel
 from iris_core.progress import Progress, reporting
 from iris_core.project.collection import Collection
+from iris_core.wording import counted
 from iris_core.workflows.importing import ReadingOptions, plan_import, read_frame
 
 Masks = dict[str, Callable[[], Annotation]]  # by image; read when needed, so that memory stays flat
@@ -77,7 +78,7 @@ def folder_truth(collection: Collection, folder: Path, polarity: str | None, pro
     unused = len(plan.skipped) + len(plan.ambiguous)
     return Truth(
         {folder.name: masks},
-        f"{len(masks):,} images have a mask in {folder.name}; {unused:,} files there pair with no single image.",
+        f"Images with a mask in {folder.name}: {len(masks):,}. Files there that pair with no single image: {unused:,}.",
     )
 
 
@@ -207,7 +208,7 @@ def add_sweep(
     ]
     report.figures["clustering"] = entries
     report.sections["Clustering"] = [
-        f"The paper's 22 variants on {len(jobs)} frames, spread evenly over: {next(iter(truth.groups))}.",
+        f"The paper's 22 variants on {counted(len(jobs), 'frame')}, spread evenly over: {next(iter(truth.groups))}.",
         *(
             Table(
                 f"clustering-k{k}",

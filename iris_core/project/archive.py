@@ -5,18 +5,30 @@ import sqlite3
 import tempfile
 import weakref
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from iris_core.errors import UserError
-from iris_core.model.annotation import Annotation
 from iris_core.project import database
 from iris_core.project.backups import DamagedProjectError, annotation_in_backups
 from iris_core.project.history import Revision
 from iris_core.project.migration import migrate
 
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError, sqlite3.DatabaseError)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turns the ways in which Python trips over a project's content into one message."""
+    try:
+        yield
+    except (OSError, sqlite3.OperationalError) as error:
+        raise UserError(f"Cannot open {path}: {error}.") from error
+    except MALFORMED as error:
+        raise DamagedProjectError(path) from error
 
 
 class SeenFile(NamedTuple):
@@ -43,7 +55,7 @@ class Archive:
         version = database.sound_version(path)
         if version is None:
             raise DamagedProjectError(path)
-        try:
+        with reading(path):
             if version < database.FORMAT_VERSION:
                 scratch = tempfile.TemporaryDirectory(prefix="iris-gui-")
                 weakref.finalize(self, scratch.cleanup)
@@ -51,10 +63,6 @@ class Archive:
                 migrate(path, self._current, images)
             with database.connect(self._current) as connection:
                 self._read(connection)
-        except (OSError, sqlite3.OperationalError) as error:
-            raise UserError(f"Cannot read {path}: {error}.") from error
-        except MALFORMED as error:
-            raise DamagedProjectError(path) from error
         self.settings = self.folders.pop("", FolderRecord()).settings
         self.folders = dict(self.folders)
 
@@ -76,10 +84,6 @@ class Archive:
             raise UserError(f"Cannot read {self.path}: {error}.") from error
         rows |= {name: annotation_in_backups(self.path, name) for name, row in rows.items() if row is None}
         return {name: row for name, row in rows.items() if row}
-
-    def annotation(self, name: str) -> Annotation | None:
-        row = self.annotations([name]).get(name)
-        return Annotation.from_json(*row) if row else None
 
     def refers_to(self, annotation: str) -> bool:
         """Whether a revision in the file, as it is now, has this annotation."""

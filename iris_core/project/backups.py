@@ -27,7 +27,7 @@ class DamagedProjectError(UserError):
 
 def backups_of(path: Path) -> list[Path]:
     """Latest first, and last the one that a migration kept."""
-    return sorted((path.parent / _FOLDER).glob("*-*.sqlite"), reverse=True)
+    return sorted((database.folder_of(path) / _FOLDER).glob("*-*.sqlite"), reverse=True)
 
 
 def back_up(path: Path) -> None:
@@ -44,7 +44,7 @@ def keep_for_good(path: Path, version: int) -> None:
 
 
 def _copy(path: Path, name: str) -> bool:
-    folder = path.parent / _FOLDER
+    folder = database.folder_of(path) / _FOLDER
     folder.mkdir(exist_ok=True)
     draft = folder / "unfinished"
     draft.unlink(missing_ok=True)
@@ -78,7 +78,7 @@ def restore(damage: DamagedProjectError) -> Path:
 def start_anew(damage: DamagedProjectError) -> None:
     """Set the damaged file and the backups aside, where the new project's backups will not displace them."""
     _set_aside(damage.path)
-    folder = damage.path.parent / _FOLDER
+    folder = database.folder_of(damage.path) / _FOLDER
     if folder.exists():
         folder.rename(folder.with_name(f"{_FOLDER}-until-{_now()}"))
 

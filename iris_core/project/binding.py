@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Iterable
 
-from iris_core.dataset.content import file_name, same_content, split_picture_id
+from iris_core.dataset.content import same_content, split_picture_id
 from iris_core.dataset.frames import Frame
 from iris_core.progress import Progress
 from iris_core.project import history
@@ -20,7 +20,7 @@ _JOINED_IN_A_VISIT = ("edit", "note", "undo")
 
 class Binding:
     def __init__(self, store: Store, contents: Contents, progress: Progress) -> None:
-        self._store, self.contents = store, contents
+        self._store, self._all, self.contents = store, store.threads, contents
         self.states: dict[str, FrameState] = {}  # by image, for the frames that have a history
         self._threads: dict[str, list[str]] = {}  # by image
         self._replaced: dict[str, list[str]] = {}  # by image: the threads of pictures that it held before
@@ -37,7 +37,7 @@ class Binding:
         self._names, self._superseded = places.names, places.superseded
 
     def _bind(self, thread: str, name: str, *, is_found: bool) -> None:
-        picture = picture_of(self._store.threads[thread])
+        picture = picture_of(self._all[thread])
         self._by_picture.setdefault(picture, []).append(thread)
         frame = self.contents.frame_in(name, split_picture_id(picture)[1])
         if frame and is_found:
@@ -49,9 +49,7 @@ class Binding:
     def save_places(self) -> None:
         """Make the files and places of this opening the ones that the next is compared with."""
         store = self._store
-        moved = [(store.key, *place) for place in self._names.items() - store.record.places.items()]
-        store.write(to_put("places", moved))
-        store.record.places = self._names
+        store.place(dict(self._names.items() - store.record.places.items()))
         if self._superseded is not None:
             store.write(_erasing(self._superseded, store.archives[0].folders.pop(self._superseded)))
         store.write(self.take_listing())
@@ -75,26 +73,26 @@ class Binding:
         return self._revisions_in(self._replaced.get(image, ()))
 
     def _revisions_in(self, threads: Iterable[str]) -> list[Revision]:
-        return [revision for thread in threads for revision in self._store.threads[thread].values()]
+        return [revision for thread in threads for revision in self._all[thread].values()]
 
-    def _companions(self, thread: str) -> list[Revision]:
+    def companions(self, thread: str) -> list[Revision]:
         """The thread's revisions, with those of any other thread on its file."""
         if thread in self._images:
             return self.revisions(self._images[thread])
-        return self._revisions_in([thread] if thread in self._store.threads else [])
+        return self._revisions_in([thread] if thread in self._all else [])
 
     def has_changed(self, image: str) -> bool:
         """Whether people's work on this name is for another picture, and nobody has judged the new one."""
         if image not in self._replaced or self.states.get(image, UNTOUCHED).review != "proposed":
             return False
-        states = (history.present(self._companions(thread)) for thread in self._replaced[image])
+        states = (history.present(self.companions(thread)) for thread in self._replaced[image])
         return any(state._replace(author="", changed_at="") != UNTOUCHED for state in states)
 
     def is_bound_to(self, image: str, picture: str) -> bool:
         """Whether the frame's work, if it has any, was made for this picture."""
         if image not in self._threads:
             return True
-        marked = picture_of(self._store.threads[self._threads[image][0]])
+        marked = picture_of(self._all[self._threads[image][0]])
         return same_content(split_picture_id(marked)[0], split_picture_id(picture)[0])
 
     def marks(self, image: str, picture: str) -> FrameState:
@@ -102,7 +100,7 @@ class Binding:
         own = self.states.get(image, UNTOUCHED)
         if own.shape or picture not in self._by_picture:
             return own
-        others = [history.present(self._companions(thread)) for thread in self._by_picture[picture]]
+        others = [history.present(self.companions(thread)) for thread in self._by_picture[picture]]
         lenders = [state for state in others if state.annotation and (state.edited or state.review == "accepted")]
         return max(lenders, key=lambda state: (state.review == "accepted", state.changed_at), default=own)
 
@@ -120,10 +118,10 @@ class Binding:
         """Add a revision, and return the change that undoes it."""
         shows_it = any(frame.image == image for frame in self.contents.frames_showing(change.picture))
         thread = change.thread
-        if thread not in self._store.threads and shows_it and image in self._threads:
+        if thread not in self._all and shows_it and image in self._threads:
             thread = self.thread_for(image)
-        is_new = thread not in self._store.threads
-        revisions = self._companions(thread)
+        is_new = thread not in self._all
+        revisions = self.companions(thread)
         before = base = history.present(revisions)
         parents = tuple(head.id for head in history.heads(revisions))
         name, action = uuid.uuid4().hex, change.action
@@ -149,15 +147,16 @@ class Binding:
         store = self._store
         name = image if image in self.contents.files else image.rpartition("#")[0] or image
         self._bind(thread, name, is_found=is_found)
-        store.record.places[thread] = name
-        store.write(to_put("places", [(store.key, thread, name)]))
+        store.place({thread: name})
         if is_found:
             seen = SeenFile(self.contents.files[name].stamp, split_picture_id(picture)[0])
             store.record.files[name] = seen
             store.write(to_put("files", [(store.key, name, *seen)]))
 
-    def marked_files(self, frames: dict[str, Frame]) -> set[str]:
-        return {file_name(frames[image]) for image in self._threads}
+    def marked_frames(self) -> list[Frame]:
+        pages = {thread: split_picture_id(picture_of(self._all[thread]))[1] for thread in self._images}
+        frames = (self.contents.frame_in(self._store.record.places[thread], page) for thread, page in pages.items())
+        return list(filter(None, frames))
 
 
 def _erasing(key: str, record: FolderRecord) -> Pending:

@@ -22,7 +22,9 @@ from iris_core.methods.matching.matcher import Matcher
 from iris_core.methods.matching.matchers import matcher_named
 from iris_core.model.annotation import Annotation
 from iris_core.progress import Progress, reporting, silently
-from iris_core.project import regrouping
+from iris_core.project import assignment, regrouping
+from iris_core.project.archive import reading
+from iris_core.project.assignment import Assignment
 from iris_core.project.binding import Binding
 from iris_core.project.cache import Cache
 from iris_core.project.contents import Contents
@@ -32,7 +34,8 @@ from iris_core.project.results import Comparison, FrameSnapshot, Results, Sequen
 from iris_core.project.settings import Settings, method_of
 from iris_core.project.state import UNTOUCHED, Change, Changes, FrameState, Review
 from iris_core.project.store import Store
-from iris_core.project.tables import ExternalScoresReader
+from iris_core.project.tables import ExternalScoresReader, table_stamps
+from iris_core.wording import counted
 
 log = logging.getLogger("iris_core")
 
@@ -53,7 +56,6 @@ class Collection:
         self.folder = Path(folder).absolute()
         if not self.folder.is_dir():
             raise UserError(f"{folder} is not a folder.")
-        self.author = _login_name() if author is None else author.strip()
         self.read_only = read_only
         frames = self._listed()
         self._location = locate(self.folder, Path(project).absolute() if project else None)
@@ -66,7 +68,11 @@ class Collection:
         self.keeps_groups = False  # set it while a person works, and analysis will not regroup their frames
         self.has_groups_waiting = False  # analysis would have regrouped them
         try:
-            self._bind(frames, progress)
+            with reading(self.store.path):
+                given = self.store.settings.get(assignment.SETTING)
+                self.assignment = Assignment.from_stored(given) if given else None  # if the project is a share
+                self.author = (author or "").strip() or (self.assignment.person if self.assignment else _login_name())
+                self._bind(frames, progress)
         except BaseException:
             self.store.close(discard=True)
             self.cache.close()
@@ -93,8 +99,12 @@ class Collection:
         binding = Binding(store, contents, progress)
         inherited = {} if binding.before is store.record else binding.before.settings
         settings = Settings.from_stored(inherited | store.settings)
+        settings.check()
+        assigned = self.assignment.among(contents, progress) if self.assignment else {}
+        if self.assignment and not assigned:
+            raise UserError(f"None of the pictures of {store.path.name} is in {self.folder}.")
         method = method_of(settings, self.project)
-        moved_by_hand = {image: state for image, state in binding.states.items() if state.eye}
+        moved_by_hand = {image: state for image, state in binding.states.items() if state.eye and not assigned}
         files = renames(binding.before.files, contents, progress) if settings.manifest or moved_by_hand else {}
         images = regrouping.renamed_images(frames, files) if files else {}
         with store.together():
@@ -111,7 +121,9 @@ class Collection:
             if images and settings.manifest:
                 settings = replace(settings, manifest=regrouping.renamed_manifest(settings.manifest, images))
                 store.set("manifest", settings.manifest)
-        self.frames, self.contents, self.binding = frames, contents, binding
+        self._listing, self._assigned = frames, assigned
+        self.frames = {image: frames[image] for image in frames if image in assigned} if assigned else frames
+        self.contents, self.binding = contents, binding
         self.settings, self.method = settings, method
         if not self.eyes_by_iris and not self.keeps_groups:
             self.eyes_by_iris = self.results.cached_groups(frames.values(), settings) or {}
@@ -124,6 +136,8 @@ class Collection:
         ]
         for notice in notices:
             log.warning(notice)
+        if self.assignment and (missing := len(self.assignment.frames) - len(self.frames)):
+            notices.append(f"This folder lacks {counted(missing, 'picture')} of the share.")
         if self.is_new and self.read_only:
             notices.append(f"{self.project} holds no saved work, so every mask is a proposal.")
         elif self.is_new:
@@ -189,8 +203,13 @@ class Collection:
         return group_frames(list(self.frames.values()), settings.manifest | self.moves(), settings.pattern, by_iris)
 
     def moves(self) -> dict[str, str]:
-        """The eyes that people have moved images to."""
-        return {image: state.eye for image, state in dict(self.binding.states).items() if state.eye}
+        """The eyes that people have moved images to, or shared them out as."""
+        assigned = {image: frame.eye for image, frame in self._assigned.items()}
+        return assigned | {image: state.eye for image, state in dict(self.binding.states).items() if state.eye}
+
+    def must_be_blind(self, frame: Frame) -> bool:
+        """Whether the frame was shared out to be marked with the proposal hidden."""
+        return frame.image in self._assigned and self._assigned[frame.image].blind
 
     @property
     def matcher(self) -> Matcher:
@@ -207,21 +226,26 @@ class Collection:
         contents = self.contents
         is_stale = self.have_files_changed(self.frames.values())
         # Some file systems let a file change and keep its stamp.
-        for name in reporting(self.binding.marked_files(self.frames), "Checking marked files", progress):
+        marked = self.binding.marked_frames()
+        for name in reporting(set(map(file_name, marked)), "Checking marked files", progress):
             digest = contents.read_again(name)
             if digest and digest != contents.digests[name]:
                 contents.correct(name, digest)
                 is_stale = True
-        pictures = ((image, self.picture_id(self.frames[image])) for image in self.binding.states)
+        pictures = ((frame.image, self.picture_id(frame)) for frame in marked)
         if is_stale or not all(self.binding.is_bound_to(image, picture) for image, picture in pictures if picture):
             self.rescan(progress)
         self.store.check_annotations({state.annotation for state in self.binding.states.values()} - {""})
 
     def rescan(self, progress: Progress = silently) -> None:
         """List the folder anew, as opening it does."""
+        self.rebind(self._listed(), progress)
+
+    def rebind(self, frames: dict[str, Frame] | None = None, progress: Progress = silently) -> None:
+        """After revisions have come or gone other than by `apply`, or with `frames` from a new listing."""
         self.contents.flush()
         self.store.write(self.binding.take_listing())
-        self._bind(self._listed(), progress)
+        self._bind(frames or self._listing, progress)
 
     def state(self, frame: Frame) -> FrameState:
         """What people have decided about the frame."""
@@ -287,8 +311,9 @@ class Collection:
         """A researcher's own distances and quality scores, as their files are now."""
         return self._outside.read(self.settings, self.frames)
 
-    def have_tables_changed(self) -> bool:
-        return self._outside.is_stale(self.settings)
+    def table_stamps(self) -> list[str]:
+        """They change when the files of a researcher's own distances or quality scores do."""
+        return table_stamps(self.settings)
 
     def _sequence_snapshot(self, sequence: Sequence) -> SequenceSnapshot:
         frames = tuple(map(self.snapshot, sequence.frames))

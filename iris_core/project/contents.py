@@ -2,10 +2,11 @@
 
 import os
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
-from iris_core.dataset.content import file_digest, file_name, picture_id, split_picture_id
+from iris_core.dataset.content import file_digest, file_name, length_in, picture_id, split_picture_id
 from iris_core.dataset.frames import Frame, stamp_of
+from iris_core.progress import Progress, reporting
 from iris_core.project.archive import SeenFile
 from iris_core.project.cache import Cache
 from iris_core.project.location import Location
@@ -65,6 +66,12 @@ class Contents:
             if len(self._uncached) >= _CACHED_AT_ONCE:
                 self.flush()
         return digest
+
+    def digests_among(self, wanted: Collection[str], progress: Progress) -> set[str]:
+        """Those of `wanted` that a file here has. Only files of a wanted length are read."""
+        lengths = set(map(length_in, wanted))
+        names = [name for name, frame in self.files.items() if length_in(frame.stamp) in lengths]
+        return set(map(self.digest, reporting(names, "Reading", progress))).intersection(wanted)
 
     def flush(self) -> None:
         with self._lock:

@@ -43,6 +43,11 @@ def _definition(table: str) -> str:
     return f"CREATE TABLE {table} ({listed}, PRIMARY KEY ({', '.join(columns[:keys])})){layout}"
 
 
+def folder_of(path: Path) -> Path:
+    """Where a project file's lock, cache and backups are kept. A share has them in a hidden folder beside it."""
+    return path.parent if path.name == STORE_FILE else path.with_name(f".{path.name}.work")
+
+
 @contextmanager
 def connect(path: Path) -> Iterator[sqlite3.Connection]:
     """One transaction on a file that must exist. A fresh connection survives a drive that went and came back."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from iris_core.project.state import UNTOUCHED, Action, FrameState, aspect_of
 
@@ -96,7 +96,7 @@ def _combined_marks(rivals: list[Revision]) -> FrameState:
         return UNTOUCHED
     states = [revision.state for revision in rivals]
     accepted = [state for state in states if state.review == "accepted"]
-    marks: dict[str, Any] = aspect_of((accepted or states)[-1], "marks")
+    marks = aspect_of((accepted or states)[-1], "marks")
     state = UNTOUCHED._replace(**marks)
     rejections = sum(state.review == "rejected" for state in states)
     agree = rejections == len(states) if rejections else len({state.shape for state in states}) == 1

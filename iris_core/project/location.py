@@ -16,6 +16,7 @@ from iris_core.project import database
 from iris_core.project.database import STORE_FILE
 
 PROJECT_FOLDER = ".iris-gui"
+SHARE_SUFFIX = ".irisgui"
 BESIDE = ".."  # the key of the folder that holds its own project, which stays true wherever the two are moved
 
 
@@ -23,11 +24,16 @@ class Location(NamedTuple):
     folder: Path  # of the images
     project: Path
     shared: Path | None = None  # the project file that came with a read-only collection; it is read where it is
+    share: Path | None = None  # one person's file, which then takes the place of the project's own
+
+    @property
+    def file(self) -> Path:
+        return self.share or self.project / STORE_FILE
 
     @property
     def key(self) -> str:
-        """What the project calls the folder."""
-        if self.project.resolve().parent == self.folder.resolve():
+        """What the project calls the folder. A share is passed around, so it holds no path."""
+        if self.share or self.project.resolve().parent == self.folder.resolve():
             return BESIDE
         return str(self.folder.resolve()).encode(errors="backslashreplace").decode()
 
@@ -38,6 +44,15 @@ def user_data_folder() -> Path:
 
 def locate(folder: Path, requested: Path | None = None) -> Location:
     """`requested`, else beside the images, else (for a read-only collection) in the user's data folder."""
+    if requested and requested.name == STORE_FILE:
+        requested = requested.parent
+    if requested and (requested.is_file() or requested.suffix.lower() == SHARE_SUFFIX) and not requested.is_dir():
+        if not requested.exists():
+            raise UserError(f"{requested} does not exist.")
+        if not database.sound_version(requested) and not database.folder_of(requested).exists():
+            raise UserError(f"{requested} is damaged, or is no share of Iris GUI.")
+        _is_writable(database.folder_of(requested))
+        return Location(folder, database.folder_of(requested), share=requested)
     if requested:
         if not _is_writable(requested) and not (requested / STORE_FILE).exists():
             raise UserError(f"Cannot write the project to {requested}. Choose another folder.")
@@ -52,6 +67,8 @@ def locate(folder: Path, requested: Path | None = None) -> Location:
 
 def work_nearby(location: Location, files: Iterable[str]) -> dict[Path, Path]:
     """Projects with work that this opening does not use, by their folder: this one, those above and those below."""
+    if location.share:
+        return {}
     top = location.folder.resolve()
     below: set[str] = set()
     for name in {file.rpartition("/")[0] for file in files}:
@@ -63,10 +80,9 @@ def work_nearby(location: Location, files: Iterable[str]) -> dict[Path, Path]:
     used = {location.project.resolve(), location.shared and location.shared.parent.resolve()}
     found = {}
     for folder in folders:
-        projects = [
-            f"{folder}{os.sep}{PROJECT_FOLDER}",
-            *([str(_private_project(Path(folder)))] if has_private else []),
-        ]
+        projects = [f"{folder}{os.sep}{PROJECT_FOLDER}"]
+        if has_private:
+            projects.append(str(_private_project(Path(folder))))
         for project in map(Path, filter(os.path.isdir, projects)):
             if project.resolve() not in used and _holds_work(project / STORE_FILE):
                 found[Path(folder)] = project

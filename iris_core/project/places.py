@@ -1,6 +1,6 @@
 """Decides which file of the open folder each thread of revisions belongs to."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,6 +51,22 @@ def place_threads(store: Store, contents: Contents, progress: Progress) -> Place
                 places.names[thread] = ELSEWHERE + unplaced[thread]
     _make_way(places, {**places.before.places, **record.places})
     return places
+
+
+def place_foreign(
+    threads: Mapping[str, Mapping[str, Revision]],
+    records: Iterable[FolderRecord],
+    contents: Contents,
+    progress: Progress,
+) -> dict[str, str]:
+    """The file here of each thread of another project, whose `records` say where they were there."""
+    hints = {thread: max(revisions.values()).image for thread, revisions in threads.items()}
+    names = {thread: ELSEWHERE + hint for thread, hint in hints.items()}
+    places = Places({}, set(), FolderRecord())
+    for record in records:
+        unplaced = {thread: name for thread, name in record.places.items() if thread not in places.found}
+        _place(places, threads, unplaced, record, contents, progress)
+    return names | {thread: places.names[thread] for thread in places.found}
 
 
 def _other_folders(store: Store) -> Iterator[tuple[str, FolderRecord, bool]]:

@@ -122,7 +122,8 @@ class Results:
         if found is None:
             found = job.run(self.read)
             self.remember([(job, found)])
-        if snapshot.annotation and job.annotation is None:
+        if snapshot.annotation and found.is_readable and found.annotation != job.annotation:
+            self._store.damaged.add(snapshot.annotation)  # or they are for a picture of another size
             return replace(found, findings=(*found.findings, _DAMAGED))
         return found
 

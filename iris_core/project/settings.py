@@ -33,7 +33,13 @@ class Settings:
 
     @staticmethod
     def from_stored(stored: Mapping[str, Any]) -> "Settings":
-        return Settings(**{own.name: stored[own.name] for own in fields(Settings) if own.name in stored})
+        """Raises `ValueError` for a value of the wrong kind."""
+        values = {own.name: stored[own.name] for own in fields(Settings) if own.name in stored}
+        for name, value in values.items():
+            default = getattr(Settings(), name)
+            if not isinstance(value, dict | None if default is None else type(default)):
+                raise ValueError(f"the setting {name} is of the wrong kind")
+        return Settings(**values)
 
     def check(self) -> None:
         check_strategy(self.strategy)

@@ -1,6 +1,6 @@
 """What people have decided about a frame, and a change to that."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 Review = Literal["proposed", "accepted", "rejected", "disputed"]
 Action = Literal[
@@ -46,7 +46,7 @@ ASPECTS = {
 }
 
 
-def aspect_of(state: FrameState, aspect: str) -> dict[str, object]:
+def aspect_of(state: FrameState, aspect: str) -> dict[str, Any]:
     return {field: getattr(state, field) for field in ASPECTS[aspect]}
 
 

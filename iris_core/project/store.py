@@ -1,9 +1,8 @@
 """A project's revisions, annotations and settings: in memory at once, and on disk a moment later."""
 
 import json
-import sqlite3
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from iris_core.errors import ProjectBusyError, UserError
 from iris_core.model.annotation import Annotation
 from iris_core.pool import in_batches
 from iris_core.project import backups, database
-from iris_core.project.archive import MALFORMED, Archive, FolderRecord
+from iris_core.project.archive import Archive, FolderRecord, reading
 from iris_core.project.history import Revision
 from iris_core.project.location import BESIDE, Location
 from iris_core.project.migration import UNKNOWN_FOLDER, migrate
@@ -28,7 +27,7 @@ class Store:
     """One process at a time may write; any number may read. What a reader changes lasts until it closes."""
 
     def __init__(self, location: Location, *, read_only: bool) -> None:
-        self.path = location.project / database.STORE_FILE
+        self.path = location.file
         self.read_only = read_only
         self.is_new = not self.path.exists() and location.shared is None
         self.archives: list[Archive] = []  # our own first
@@ -60,15 +59,12 @@ class Store:
         if not self.path.exists() and backups.backups_of(self.path):
             raise backups.DamagedProjectError(self.path)
         if not self.read_only:
-            try:
-                self._lock.acquire()
+            with reading(self.path):
+                try:
+                    self._lock.acquire()
+                except filelock.Timeout as error:
+                    raise ProjectBusyError("This project is open for editing in another window or script.") from error
                 self._make_current(location.folder)
-            except filelock.Timeout as error:
-                raise ProjectBusyError("This project is open for editing in another window or script.") from error
-            except (OSError, sqlite3.OperationalError) as error:
-                raise UserError(f"Cannot open the project in {self.path.parent}: {error}.") from error
-            except MALFORMED as error:
-                raise backups.DamagedProjectError(self.path) from error
         paths = [self.path, location.shared] if location.shared else [self.path]
         self.archives = [Archive(path, location.folder) for path in paths if path.exists()]
 
@@ -97,23 +93,30 @@ class Store:
 
     def annotation(self, name: str) -> Annotation | None:
         """None if it is damaged."""
-        if self._saver and (row := self._saver.unsaved("annotations", (name,))):
-            return Annotation.from_json(*row[1:])
+        row = self.annotation_rows([name]).get(name)
+        try:
+            return Annotation.from_json(*row) if row else None
+        except ValueError:
+            self.damaged.add(name)
+            return None
+
+    def annotation_rows(self, names: list[str]) -> dict[str, tuple[str, bytes]]:
+        """The description and bytes of those that are intact. The others are added to `damaged`."""
+        unsaved = [self._saver.unsaved("annotations", (name,)) for name in names] if self._saver else []
+        rows = {row[0]: (row[1], row[2]) for row in unsaved if row}
         for archive in self.archives:
-            if annotation := archive.annotation(name):
-                return annotation
-        if not any(archive.refers_to(name) for archive in self.archives):
-            raise UserError("Another window has changed this project. Open it again to see its current state.")
-        self.damaged.add(name)
-        return None
+            if missing := [name for name in names if name not in rows]:
+                rows |= archive.annotations(missing)
+        for name in set(names) - rows.keys() - self.damaged:
+            if self.read_only and not any(archive.refers_to(name) for archive in self.archives):
+                raise UserError("Another window has changed this project. Open it again to see its current state.")
+            self.damaged.add(name)
+        return rows
 
     def check_annotations(self, names: Iterable[str]) -> None:
         """Add those that are damaged to `damaged`."""
         for batch in in_batches(names, _CHECKED_AT_ONCE):
-            intact = self.archives[0].annotations(batch)
-            for name in batch:
-                if name not in intact:
-                    self.annotation(name)
+            self.annotation_rows(batch)
 
     def keep(self, annotation: Annotation) -> None:
         """Store an annotation, which never changes afterwards."""
@@ -123,15 +126,26 @@ class Store:
 
     def add(self, revisions: list[Revision]) -> None:
         """A revision with a known id takes that one's place."""
-        self._hold(revisions)
+        for revision in revisions:
+            # Another thread may be going through the old dictionary.
+            self.threads[revision.thread] = self.threads.get(revision.thread, {}) | {revision.id: revision}
         self.write(to_put("revisions", map(database.revision_row, revisions)))
 
     def remove(self, revisions: list[Revision]) -> None:
+        """Whoever holds the old `threads` goes on seeing them."""
+        threads = dict(self.threads)
         for revision in revisions:
-            del self.threads[revision.thread][revision.id]
-            if not self.threads[revision.thread]:
-                del self.threads[revision.thread]
+            threads[revision.thread] = {id_: own for id_, own in threads[revision.thread].items() if id_ != revision.id}
+        self.threads = {thread: own for thread, own in threads.items() if own}
+        emptied = threads.keys() - self.threads.keys()
+        self.record.places = {thread: name for thread, name in self.record.places.items() if thread not in emptied}
         self.write(to_delete("revisions", [(revision.id,) for revision in revisions]))
+        self.write(to_delete("places", [(self.key, thread) for thread in emptied]))
+
+    def place(self, names: Mapping[str, str]) -> None:
+        """Say which file of the open folder each thread belongs to."""
+        self.record.places.update(names)
+        self.write(to_put("places", [(self.key, thread, name) for thread, name in names.items()]))
 
     def _hold(self, revisions: list[Revision]) -> None:
         threads = self.threads

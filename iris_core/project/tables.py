@@ -18,12 +18,9 @@ class ExternalScoresReader:
         self._frames: Mapping[str, Frame] | None = None
         self._outside: ExternalScores | None = None
 
-    def is_stale(self, settings: Settings) -> bool:
-        return self._stamps is not None and _stamps(settings) != self._stamps
-
     def read(self, settings: Settings, frames: Mapping[str, Frame]) -> ExternalScores:
         with self._lock:
-            stamps = _stamps(settings)
+            stamps = table_stamps(settings)
             if self._outside is None or stamps != self._stamps or frames is not self._frames:
                 self._outside, self._stamps, self._frames = None, stamps, frames
                 outside = ExternalScores.read(settings.distances_file, settings.quality_file, frames)
@@ -36,7 +33,7 @@ def _files(settings: Settings) -> tuple[str, str]:
     return settings.distances_file, settings.quality_file
 
 
-def _stamps(settings: Settings) -> list[str]:
+def table_stamps(settings: Settings) -> list[str]:
     return [
         name and f"{name} {stamp_of(Path(name).stat()) if Path(name).exists() else ''}" for name in _files(settings)
     ]

@@ -2,5 +2,18 @@
 
 from importlib import import_module
 
-for _module in ("file", "edit", "hints", "tools", "review", "learning", "sequences", "audit", "go", "view", "help"):
+for _module in (
+    "file",
+    "edit",
+    "hints",
+    "tools",
+    "review",
+    "learning",
+    "sequences",
+    "audit",
+    "team",
+    "go",
+    "view",
+    "help",
+):
     import_module(f"{__name__}.{_module}")

@@ -12,7 +12,7 @@ from typing import Any, Literal, TypeVar
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., object])
 
-MENUS = ("File", "Edit", "Tools", "Review", "Go", "View", "Help")
+MENUS = ("File", "Edit", "Tools", "Review", "Team", "Go", "View", "Help")
 Needs = Literal["nothing", "collection", "frames"]  # "frames": the review page is showing
 Services = Mapping[type, object]
 

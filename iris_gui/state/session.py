@@ -55,10 +55,11 @@ class Session(QObject):
         self.overview, self.collection = overview, overview.collection
         self.listing = overview.sequences  # as filtered and sorted
         self.history = QUndoStack(self)
-        self.blind = bool(self.collection.recall("blind"))
+        self._chose_blind = bool(self.collection.recall("blind"))
         self.shown: Shown | None = None  # None while loading, and for an unreadable file
         self.unreadable = ""
         self._grouping_told = (False, False)
+        self._table_stamps = self.collection.table_stamps()
         self._place_at(self.collection.recall("place", ""))
         self.judging = Judging(overview, self.sequence, self)
         self.analysis, self.task = self.judging.analysis, Task(self)
@@ -127,8 +128,17 @@ class Session(QObject):
         self.moved.emit()
         self._resting.start()
 
+    @property
+    def blind(self) -> bool:
+        return self._is_blind(self.frame)
+
+    def _is_blind(self, frame: Frame) -> bool:
+        return self._chose_blind or self.collection.must_be_blind(frame)
+
     def set_blind(self, blind: bool) -> None:
-        self.blind = blind
+        if self.collection.must_be_blind(self.frame):
+            raise UserError("This sequence was shared out to be marked blind.")
+        self._chose_blind = blind
         self.collection.remember("blind", blind)
         self._load()
 
@@ -230,6 +240,7 @@ class Session(QObject):
         if self.collection.sequences is not self.overview.sequences:
             self.overview = Overview(self.collection)
             self._place_at(self.frame.image)
+        self._table_stamps = self.collection.table_stamps()
         self.judging.start_over(self.overview, self.sequence)
         self.reanalysing.emit()
         self._resume()
@@ -262,17 +273,15 @@ class Session(QObject):
         """Notice if this sequence's files, or the researcher's own tables, have changed on disk."""
         collection, frames = self.collection, self.sequence.frames
 
-        def react(changed: tuple[bool, bool]) -> None:
-            files_changed, tables_changed = changed
+        def react(found: tuple[bool, list[str]]) -> None:
+            files_changed, table_stamps = found
             if files_changed:
                 self._rescan()
-            elif tables_changed and not self.task.is_busy:
+            elif table_stamps != self._table_stamps and not self.task.is_busy:
                 self.start_over()
 
         if not (self.task.is_busy or self._watcher.is_busy):
-            self._watcher.request(
-                lambda: (collection.have_files_changed(frames), collection.have_tables_changed()), react
-            )
+            self._watcher.request(lambda: (collection.have_files_changed(frames), collection.table_stamps()), react)
 
     def _rescan(self) -> None:
         if not self.task.is_busy:
@@ -294,7 +303,7 @@ class Session(QObject):
         if isinstance(result, FileChangedError):
             QTimer.singleShot(0, self, self.look_again)
         for upcoming in self.sequence.frames[self.index + 1 : self.index + 2]:
-            self._prefetcher.request(partial(_read, self.collection, upcoming, self.blind))
+            self._prefetcher.request(partial(_read, self.collection, upcoming, self._is_blind(upcoming)))
 
     def _remember_place(self) -> None:
         self.collection.remember("place", self.frame.image)

@@ -31,3 +31,17 @@ class Step(QUndoCommand):
 
     def mergeWith(self, other: QUndoCommand) -> bool:
         return isinstance(other, Step) and (other._image, other.text()) == (self._image, self.text())
+
+
+class Reversible(QUndoCommand):
+    """A step that is no set of `Changes`. Pushing it does it."""
+
+    def __init__(self, title: str, do: Callable[[], object], undo: Callable[[], object]) -> None:
+        super().__init__(title)
+        self._do, self._undo = do, undo
+
+    def redo(self) -> None:
+        self._do()
+
+    def undo(self) -> None:
+        self._undo()

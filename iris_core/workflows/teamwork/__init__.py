@@ -1,0 +1,1 @@
+"""Several people making one ground truth, with files and no server."""
