@@ -36,7 +36,7 @@ def archive(tmp_path):
 def exported(folder, project=None):
     out = folder.with_name(f"{folder.name}-out")
     with Collection(folder, project, read_only=True) as collection:
-        export(collection, out, products=("masks",))
+        export(collection, out, products=("masks",), with_rejected=True)
     return {image: row | {"mask": load(out / row["mask"]).tobytes()} for image, row in rows_of(out).items()}
 
 
