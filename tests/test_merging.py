@@ -38,7 +38,7 @@ DEEDS = {
 def do(collection, deed, image="a/1.png"):
     if deed == "paint":
         paint(collection, image, angle=4 + len(collection.author) / 3 + len(collection.store.threads) / 50)
-    else:
+    elif (deed, collection.review(collection.frames[image])) != ("accept", "disputed"):
         collection.apply(DEEDS[deed](collection, collection.frames[image]))
 
 
@@ -154,6 +154,8 @@ def test_a_dispute_outlasts_a_note_and_a_settlement_travels(work, folder, tmp_pa
     with opened(folder, tmp_path, "zzz") as collection:
         frame = collection.frames["a/1.png"]
         dispute = disputes.dispute_on(collection, frame)
+        with pytest.raises(UserError, match="Settle the dispute"):
+            review.accept(collection, frame)
         assert [version.state.author for version in dispute.versions] == ["x", "yy"]
         undo = collection.apply(disputes.settle(collection, dispute, dispute.annotations[0]))
         collection.apply(undo)

@@ -31,6 +31,8 @@ def edit(collection: Collection, frame: Frame, annotation: Annotation) -> Change
 
 def accept(collection: Collection, frame: Frame, seen: Annotation | None = None) -> Changes:
     """Make the frame's annotation ground truth, frozen as it is, or as it was `seen` on screen."""
+    if collection.review(frame) == "disputed":
+        raise UserError(f"People's versions of {frame.image} differ. Settle the dispute, or edit this version first.")
     if seen is None:
         found = collection.analysis(frame)
         if not found.is_readable:
@@ -112,6 +114,8 @@ def freeze(collection: Collection, frame: Frame, annotation: Annotation, action:
 def judged(collection: Collection, frame: Frame, action: Action, **fields: Any) -> Changes:
     """A change to the marks or the review. It is signed, unless `fields` say by whom, and ends any dispute."""
     signature = {"author": collection.author, "changed_at": datetime.now(UTC).isoformat(timespec="seconds")}
+    if collection.review(frame) == "disputed":
+        action = "settle"
     defaults = {"review": _undisputed(collection.review(frame)), "rivals": (), "unseen": False}
     return changed(collection, frame, action, **signature | defaults | fields)
 

@@ -150,9 +150,8 @@ class DisputesPage(QWidget):
                 swatch = QPixmap(12, 12)
                 swatch.fill(QColor(*version_colour(index)))
                 choice.setIcon(QIcon(swatch))
-                choice.setText(f"{index + 1}  {versions[index].caption.replace('&', '&&')}")
-                choice.setCheckable(True)
-                choice.setChecked(versions[index].annotation == stage.working)
+                tick = "  ✓" if versions[index].annotation == stage.working else ""
+                choice.setText(f"{index + 1}  {versions[index].caption.replace('&', '&&')}{tick}")
         self._draw(stage.pictures)
 
     def _draw(self, pictures: Differences | None) -> None:
