@@ -9,6 +9,8 @@ class Problem(StrEnum):
     """Each value is the wording, in which {} stands for the finding's detail."""
 
     UNREADABLE = "unreadable: {}"
+    SEGMENTER_FAILED = "the segmenter failed: {}"
+    MATCHER_FAILED = "the matcher failed: {}"
     NO_IRIS = "no iris found: the eye is closed or not in the picture"
     PUPIL_OUTSIDE = "the pupil does not lie inside the limbus"
     ALL_MASKED = "no iris visible: all of it is masked"
