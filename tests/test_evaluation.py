@@ -5,6 +5,8 @@ from itertools import combinations, product
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QPoint, QPointF
+from PySide6.QtTest import QTest
 from sklearn.metrics import det_curve
 
 from iris_core import Collection, Evaluation, UserError, evaluate
@@ -19,6 +21,7 @@ from iris_core.evaluation.strategies import ALL_STRATEGIES, Experiment
 from iris_core.evaluation.trials import Trials
 from iris_core.model.mask_scores import boundary_distance, score_mask
 from iris_core.workflows import review
+from iris_gui.views.plots import Plot
 from tests.eyes import EYES, FRAMES, paint, render, rows_of, save
 
 OWNERS = np.repeat(np.arange(8), 10)
@@ -223,3 +226,14 @@ def test_own_distances_and_quality_decide(folder, collection, tmp_path):
     np.savez(tmp_path / "d.npz", images=images, distances=10 - theirs)
     with pytest.raises(UserError, match="similarities"):
         collection.configure(distances_file=str(tmp_path / "d.npz"))
+
+
+def test_wheel_over_a_plot_scrolls_the_page(user, folder):
+    user.open(folder).press("Ctrl+R")
+    page = user.window.workspace.evaluation
+    user.push("Run")
+    user.wait(lambda: page.report)
+    section = page.tabs.currentWidget()
+    place = section.findChild(Plot).mapTo(user.window, QPoint(200, 60))
+    QTest.wheelEvent(user.window.windowHandle(), QPointF(place), QPoint(0, -120))
+    assert section.verticalScrollBar().value() > 0

@@ -185,7 +185,9 @@ def _plot(chart: report.Chart) -> Plot:
         axis.setStyle(hideOverlappingLabels=False)
         if layout.ticks:
             axis.setTicks([layout.ticks])
-    plot.axes.setRange(xRange=(chart.x.low, chart.x.high), yRange=(chart.y.low, chart.y.high), padding=0)
+    # pyqtgraph leaves out a label at the very end of an axis.
+    plot.axes.setXRange(chart.x.low, chart.x.high, padding=0.02 if chart.x.ticks else 0)
+    plot.axes.setYRange(chart.y.low, chart.y.high, padding=0.04 if chart.y.ticks else 0)
     legend = pg.LegendItem(verticalSpacing=-6)
     legend.setMaximumHeight(22 * len(chart.series) + 10)
     plot.axes.layout.addItem(legend, 2, 3, Qt.AlignmentFlag.AlignTop)
