@@ -2,6 +2,7 @@
 
 import os
 import struct
+from dataclasses import replace
 from pathlib import Path
 
 import av
@@ -17,7 +18,8 @@ from iris_core.dataset.pictures import encode_image, read_picture
 from iris_core.dataset.scan import find_frames
 from iris_core.dataset.video import close_videos
 from iris_core.pool import WorkerDiedError, in_parallel
-from tests.eyes import render, save
+from iris_core.project.mirroring import mirrored, missed_flips
+from tests.eyes import render, save, truth_of
 from tests.files import record_2005, record_2011, write_video
 
 GREY = render(0).pixels
@@ -159,6 +161,9 @@ def test_video_is_turned_and_mirrored_as_players_show_it(tmp_path, matrix, shown
     struct.pack_into(">5i", content, content.index(b"tkhd") + 44, a, b, 0, c, d)
     path.write_bytes(content)
     assert np.array_equal(pictures_in(tmp_path)[1].grey, shown(stored))
+    with av.open(str(path)) as container:
+        in_format_1 = np.rot90(stored, next(container.decode(video=0)).rotation // 90)
+    assert np.array_equal(missed_flips(path, 1).upright(in_format_1), shown(stored))
 
 
 @pytest.mark.parametrize("open_groups", [0, 1])
@@ -197,6 +202,11 @@ def test_iso_flips_and_raw_rgb(tmp_path, properties, stored):
     (tmp_path / "new.iso").write_bytes(record_2011((1, 14, encode_image(stored[..., ::-1])), properties=properties))
     (tmp_path / "old.iso").write_bytes(record_2005(stored.tobytes(), 4, properties))
     assert np.array_equal([picture.pixels for picture in pictures_in(tmp_path)], [RGB, RGB])
+    flips = missed_flips(tmp_path / "old.iso", 0)
+    assert np.array_equal(flips.upright(stored), RGB)
+    marks = replace(truth_of(render(0)), upper_lid=((130.5, 140.1), (180.0, 112.3), (250.0, 150.7)))
+    marks = replace(marks, ring=replace(marks.ring, limbus=replace(marks.ring.limbus, stretch=0.05, skew=0.1)))
+    assert np.array_equal(mirrored(marks, flips).iris_mask(), flips.upright(marks.iris_mask()))
 
 
 def test_dead_worker_costs_one_retry_and_then_a_clear_error(tmp_path):

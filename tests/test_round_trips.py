@@ -150,6 +150,18 @@ def test_export_of_another_picture_of_the_same_name_is_in_doubt(marked, tmp_path
         assert others.review(others.frames["a/1.png"]) == "proposed"
 
 
+@pytest.mark.parametrize("part", ["", "coco.json"])
+def test_export_finds_its_pictures_under_other_names(marked, tmp_path, part):
+    export(marked, tmp_path / "out", products=("masks", "coco"), sequences=["a"])
+    (tmp_path / "mine/a").mkdir(parents=True)
+    for theirs, mine in (("1", "3"), ("3", "x")):
+        shutil.copy(marked.folder / f"a/{theirs}.png", tmp_path / f"mine/a/{mine}.png")
+    with Collection(tmp_path / "mine") as renamed:
+        import_marks(renamed, shutil.move(tmp_path / "out" / part, tmp_path / "moved.json" if part else tmp_path / "m"))
+        assert annotation_of(renamed, "a/3.png") == annotation_of(marked, "a/1.png")
+        assert annotation_of(renamed, "a/x.png") == annotation_of(marked, "a/3.png")
+
+
 def test_rejected_frame_has_a_row_but_no_mask_unless_asked(marked, tmp_path):
     for with_rejected in (False, True):
         export(marked, tmp_path / "out", products=tuple(PRODUCTS), sequences=["a"], with_rejected=with_rejected)

@@ -21,7 +21,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--strategy", choices=STRATEGIES, help=f"default: the project's, at first {DEFAULT_STRATEGY}")
     add("--scope", choices=SCOPES, default="all")
     add("--write", type=shared.words, default=DEFAULT_PRODUCTS, metavar="masks,chosen", help=", ".join(PRODUCTS))
-    add("--with-rejected", action="store_true", help="write the masks of rejected frames too")
+    add("--with-rejected", action="store_true", help="write the masks of rejected and disputed frames too")
 
 
 def run(collection: Collection, options: argparse.Namespace, progress: Progress) -> str:

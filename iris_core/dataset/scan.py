@@ -16,11 +16,11 @@ IMAGE_SUFFIXES = frozenset(
     {"png", "jpg", "jpeg", "jpe", "bmp", "pgm", "ppm", "pnm", "jp2", "j2k", "jpx", "webp", "tif", "tiff"}
     | {"heic", "heif", "hif"}
 )
-_VIDEO_SUFFIXES = ("mp4", "m4v", "avi", "mov", "mkv", "webm", "mpg", "mpeg", "wmv", *video.RAW_MJPEG_SUFFIXES)
+VIDEO_SUFFIXES = ("mp4", "m4v", "avi", "mov", "mkv", "webm", "mpg", "mpeg", "wmv", *video.RAW_MJPEG_SUFFIXES)
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(IMAGE_SUFFIXES, "image"),
     **dict.fromkeys(("tif", "tiff"), "tiff"),
-    **dict.fromkeys(_VIDEO_SUFFIXES, "video"),
+    **dict.fromkeys(VIDEO_SUFFIXES, "video"),
     **dict.fromkeys(("iir", "iso2005", "iso2011"), "record"),
 }
 _ONE_PAGE = {0: ""}

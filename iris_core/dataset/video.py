@@ -34,6 +34,13 @@ def read_frame(path: Path, number: int | None = None) -> Bytes:
         return reader.read(reader.numbers.start if number is None else number)
 
 
+def orientation(path: Path) -> Orientation:
+    """How the stored frames are turned and mirrored for reading."""
+    with _reader(path) as reader:
+        reader.read(reader.numbers.start)
+        return reader.orientation or Orientation()
+
+
 def close_videos(folder: Path) -> None:
     """Lets go of the files below `folder`, which Windows cannot move or delete while they are open."""
     with _readers_lock:
@@ -77,7 +84,7 @@ class _Reader:
         self._path = path
         self._indexed: tuple[int, int] | None = None  # the file's length and time
         self._container: Any = None
-        self._orientation: Orientation | None = None
+        self.orientation: Orientation | None = None
         self._next: int | None = None  # the frame that decoding would give next
 
     def retire(self) -> None:
@@ -109,7 +116,7 @@ class _Reader:
             self._open()
             first = bisect_left(self._times, next(self._frames).pts)
         self.numbers = range(first, len(packets))
-        self._indexed, self._orientation = (status.st_size, status.st_mtime_ns), None
+        self._indexed, self.orientation = (status.st_size, status.st_mtime_ns), None
 
     def _seeks_exactly(self, times: list[int | None]) -> bool:
         """Only where the container stores when each frame is shown."""
@@ -151,8 +158,8 @@ class _Reader:
                 frame = self._decode_until(number)
         if frame is None:
             raise UserError("damaged video frame")
-        self._orientation = self._orientation or _orientation_of(frame)
-        return self._orientation.upright(_pixels_of(frame))
+        self.orientation = self.orientation or _orientation_of(frame)
+        return self.orientation.upright(_pixels_of(frame))
 
     def _go_to(self, keyframe: int) -> None:
         if self._container is None or not keyframe:

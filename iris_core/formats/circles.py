@@ -27,9 +27,10 @@ _FLATTENING = {
     for part, names in _PARTS.items()
     for key in ("stretch", "skew")
 }
+_DIGITS = {"x": 2, "y": 2, "r": 2, "stretch": 4, "skew": 4}
 _TEXTS = ("review", "author", "changed_at", "note", "origin", "ring_origin", "mask_origin", "model", "picture")
 _OPTIONAL = _FLATTENING | {name: [name] for name in ("width", "height", "edited", "pinned", "tags", *_TEXTS)}
-_OPTIONAL |= {f"{part}_outline": [f"{part}_outline"] for part in _PARTS}
+_OPTIONAL |= {f"{part}_exact": [f"{part}_exact"] for part in _PARTS}
 # What the first two origins were, in a frames.csv that has no columns for them.
 _ORIGIN_OF_BEGINNING = {"proposal": "model", "blank": "hand", "import": "import", "copy": "copy"}
 
@@ -44,7 +45,8 @@ def table_entries(path: Path) -> list[Incoming]:
             raise UserError(f"{row.where} gives only some of the six circle values.")
         provenance = _provenance(row)
         if (given or provenance) and row.cells["image"]:
-            entries.append(Incoming(row.cells["image"], "circles", row.where, partial(_read, row, given, provenance)))
+            read, picture = partial(_read, row, given, provenance), provenance.picture if provenance else ""
+            entries.append(Incoming(row.cells["image"], "circles", row.where, read, picture=picture))
     return entries
 
 
@@ -58,17 +60,23 @@ def _read(row: Row, numbers: dict[str, float], provenance: Provenance | None, si
 
 
 def _boundary(row: Row, numbers: dict[str, float], part: str) -> Boundary:
-    fields: dict[str, Any] = {key: numbers.get(f"{part}_{key}", 0.0) for key in ("x", "y", "r", "stretch", "skew")}
-    waves = np.array(row.text(f"{part}_outline").split(), float).reshape(-1, 2).tolist()
-    return sound_boundary(
-        Boundary.from_fields(fields | {"harmonics": [{"cos": cos, "sin": sin} for cos, sin in waves]})
-    )
+    """The exact cell has more digits than the others, but yields to one that a person has changed."""
+    fields: dict[str, Any] = {key: numbers.get(f"{part}_{key}", 0.0) for key in _DIGITS}
+    exact = [float(number) for number in row.text(f"{part}_exact").split()]
+    for (key, digits), number in zip(_DIGITS.items(), exact, strict=False):
+        if abs(number - fields[key]) <= 0.51 * 10**-digits:
+            fields[key] = number
+    waves = np.reshape(exact[len(_DIGITS) :], (-1, 2)).tolist()
+    fields["harmonics"] = [{"cos": cos, "sin": sin} for cos, sin in waves]
+    return sound_boundary(Boundary.from_fields(fields))
 
 
-def outline_cell(boundary: Boundary) -> str:
-    """The cosine and sine of each harmonic of a free outline, for a table."""
-    waves = boundary.to_fields().get("harmonics", [])
-    return " ".join(f"{wave['cos']:.7g} {wave['sin']:.7g}" for wave in waves)
+def boundary_cells(part: str, boundary: Boundary) -> dict[str, object]:
+    """A table's cells for the `pupil` or the `iris`, by column. The last has all digits, and any free outline."""
+    fields = boundary.to_fields()
+    waves = [wave[key] for wave in fields.get("harmonics", []) for key in ("cos", "sin")]
+    exact = " ".join(f"{number:.9g}" for number in (*(fields[key] for key in _DIGITS), *waves))
+    return {**{f"{part}_{key}": round(fields[key], digits) for key, digits in _DIGITS.items()}, f"{part}_exact": exact}
 
 
 def _provenance(row: Row) -> Provenance | None:

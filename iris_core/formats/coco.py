@@ -1,5 +1,7 @@
 """COCO. We write run-length masks, since its polygons cannot hold the pupil's hole."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -79,19 +81,17 @@ def entries(content: Any, source: str) -> list[Incoming]:
         for found in content["annotations"]:
             objects[found["image_id"]].append((names[found["category_id"]], found.get("segmentation")))
         return [
-            Incoming(_image_name(image), "shapes", source, partial(_read, image, own), "", _labels(image, own))
+            described(Incoming(_image_name(image), "shapes", source, partial(_read, image, own)), image, dict(own))
             for image, own in zip(content["images"], objects.values(), strict=True)
             if own or KEY in image
         ]
 
 
-def _labels(image: Any, objects: list[tuple[str, Any]]) -> frozenset[str]:
-    return frozenset(label for label, _ in objects) - layer_names(image)
-
-
-def layer_names(content: Any) -> set[str]:
-    """The project's own classes that an image entry or a labelme file of ours explains."""
-    return {layer["name"] for layer in content.get(KEY, {}).get("annotation", {}).get("layers", [])}
+def described(entry: Incoming, content: Any, labels: Iterable[str]) -> Incoming:
+    """With what an image entry or a labelme file shows at a glance. One of ours explains its own classes."""
+    ours = content.get(KEY, {})
+    explained = {layer["name"] for layer in ours.get("annotation", {}).get("layers", [])}
+    return replace(entry, labels=frozenset(labels) - explained, picture=str(ours.get("picture", "")))
 
 
 def _image_name(image: Any) -> str:

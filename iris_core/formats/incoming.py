@@ -38,6 +38,7 @@ class Incoming:
     read: Callable[[Size, Marks], None]  # adds to the marks for an image of that size
     own_name: str = ""  # what the file is called, where it also names its image inside
     labels: frozenset[str] = frozenset()  # of its shapes
+    picture: str = ""  # names the content of the image, in a file of ours
 
 
 @contextmanager

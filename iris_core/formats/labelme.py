@@ -14,7 +14,7 @@ from PIL import Image
 
 from iris_core.arrays import Bytes, Size
 from iris_core.dataset.pictures import decode_image, encode_image
-from iris_core.formats.coco import layer_names, regions, take_own
+from iris_core.formats.coco import described, regions, take_own
 from iris_core.formats.incoming import Incoming, Marks, parsing, require_size
 from iris_core.formats.provenance import KEY, Provenance, annotation_in, block, near_points, sound_boundary
 from iris_core.formats.shapes import Shape, disc, polygon_region
@@ -78,12 +78,12 @@ def entry(content: Any, name: str, path: Path) -> Incoming:
     """For the file at `path`, which holds `content` and is called `name` within what is imported."""
     own_name = name.rpartition(".")[0]
     image = str(content.get("imagePath") or "").replace("\\", "/")
-    labels = frozenset(str(shape["label"]) for shape in content["shapes"]) - layer_names(content)
     if not image or KEY in content or "#" in own_name:  # ours bear the frame's full name, which a path may not
-        return Incoming(own_name, "shapes", name, partial(read, path), labels=labels)
-    if "/" not in image.removeprefix("./"):
+        image, own_name = own_name, ""
+    elif "/" not in image.removeprefix("./"):
         image = f"{name.rpartition('/')[0]}/{image}"
-    return Incoming(image, "shapes", name, partial(read, path), own_name, labels)
+    labels = [str(shape["label"]) for shape in content["shapes"]]
+    return described(Incoming(image, "shapes", name, partial(read, path), own_name), content, labels)
 
 
 def read(path: Path, size: Size, marks: Marks) -> None:

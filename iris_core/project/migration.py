@@ -14,6 +14,7 @@ from iris_core.model.geometry import Boundary, Ring
 from iris_core.project import database
 from iris_core.project.backups import annotation_in_backups
 from iris_core.project.history import Revision
+from iris_core.project.mirroring import mirrored, missed_flips
 from iris_core.project.settings import OF_THE_FOLDER
 from iris_core.project.state import UNTOUCHED, FrameState, changed_aspects
 
@@ -30,8 +31,12 @@ def migrate(source: Path, target: Path, folder: Path) -> None:
         files = dict.fromkeys(_analysed_files(source), ("", ""))
         for row in old.execute(f"SELECT {_FRAME_COLUMNS} FROM frames ORDER BY rowid"):
             image, thread, digest, stamp, review, edited, pinned, note, eye, stored, author, time = row
+            image = _DISPLACED.sub("", image)
+            page = _PAGE.search(image)
+            name = _PAGE.sub("", image)
             annotation = _annotation(old, source, stored, edited=bool(edited)) if stored else None
             if annotation:
+                annotation = mirrored(annotation, missed_flips(folder / name, int(page[1]) if page else 0))
                 database.put(new, "annotations", [(annotation.id, annotation.to_json(), annotation.blob)])
             state = FrameState(
                 annotation=annotation.id if annotation else stored,
@@ -45,9 +50,6 @@ def migrate(source: Path, target: Path, folder: Path) -> None:
                 note=note,
                 eye=eye,
             )
-            image = _DISPLACED.sub("", image)
-            page = _PAGE.search(image)
-            name = _PAGE.sub("", image)
             digest = digest or _digest_by_stamp(folder / name, stamp)
             picture = picture_id(digest, int(page[1]) if page else None)
             revision_id = hashlib.sha256(json.dumps([thread, picture, state]).encode()).hexdigest()[:32]

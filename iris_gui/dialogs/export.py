@@ -36,7 +36,7 @@ class ExportDialog(Form):
         self.scope, self._occluders, self.counts = choice(SCOPES), Occluders(), label(wrap=True, bold=True)
         self.filtered = QCheckBox(f"Only the {counted(len(session.listing), 'sequence')} in the current filter")
         self.filtered.setEnabled(len(session.listing) < len(session.overview.sequences))
-        self.with_rejected = QCheckBox("Write the masks of rejected frames too")
+        self.with_rejected = QCheckBox("Write the masks of rejected and disputed frames too")
         self.products = {name: QCheckBox(title) for name, title in PRODUCTS.items()}
         for name in DEFAULT_PRODUCTS:
             self.products[name].setChecked(True)

@@ -64,7 +64,7 @@ def export(
 ) -> Exported:
     """Write `products` and frames.csv for the frames in `scope`, of all sequences or of the named ones.
 
-    A rejected frame gets its row, but files only `with_rejected`.
+    A rejected or disputed frame gets its row, but files only `with_rejected`.
     """
     unknown = [name for name in products if name not in PRODUCTS]
     if unknown or scope not in SCOPES:
@@ -82,7 +82,7 @@ def export(
         for entry in reporting(entries, stage, progress):
             frame, found = entry.frame, collection.analysis(entry.frame)
             provenance = provenance_of(collection, frame, found.annotation)
-            is_wanted = with_rejected or provenance.review != "rejected"
+            is_wanted = with_rejected or provenance.review not in ("rejected", "disputed")
             about = (entry.verdict.chosen, provenance, is_wanted, stems.get(frame.image, ""))
             yield entry, FrameExport(collection.folder, out, frame, found, occluders, *about)
 

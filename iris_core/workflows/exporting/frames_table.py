@@ -2,7 +2,7 @@
 
 from iris_core.choice.verdicts import Verdict
 from iris_core.dataset.frames import Frame, Sequence
-from iris_core.formats.circles import outline_cell
+from iris_core.formats.circles import boundary_cells
 from iris_core.formats.provenance import Provenance
 from iris_core.methods.analysis import Analysis
 from iris_core.methods.quality import SCALES
@@ -16,9 +16,8 @@ COLUMNS = (
     *SCALES,
     *("pupil_stretch", "pupil_skew", "iris_stretch", "iris_skew"),
     *("pinned", "note", "origin", "model", "author", "changed_at", "ring_origin", "mask_origin", "tags"),
-    *("picture", "pupil_outline", "iris_outline", "classes"),
+    *("picture", "pupil_exact", "iris_exact", "classes"),
 )
-_DIGITS = {"x": 4, "y": 4, "r": 4, "stretch": 6, "skew": 6}  # enough to give the same pixels when imported
 
 
 def provenance_of(collection: Collection, frame: Frame, annotation: Annotation) -> Provenance:
@@ -74,9 +73,7 @@ def frame_row(
             "picture": collection.picture_id(frame),
         }
     if ring := annotation.ring:
-        for part, boundary in (("pupil", ring.pupil), ("iris", ring.limbus)):
-            cells[f"{part}_outline"] = outline_cell(boundary)
-            cells |= {f"{part}_{name}": round(getattr(boundary, name), digits) for name, digits in _DIGITS.items()}
+        cells |= boundary_cells("pupil", ring.pupil) | boundary_cells("iris", ring.limbus)
     if found.measures:
         cells |= {name: round(getattr(found.measures, name), 2) for name in SCALES}
     return tuple(cells.get(name) for name in COLUMNS)

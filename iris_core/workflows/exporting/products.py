@@ -49,7 +49,7 @@ class FrameExport:
     occluders: Label
     chosen: bool
     provenance: Provenance
-    is_wanted: bool  # a rejected frame gets no files unless they were asked for
+    is_wanted: bool  # a rejected or disputed frame gets no files unless they were asked for
     osiris_stem: str
 
     def files(self, products: tuple[str, ...]) -> dict[str, Callable[[], bytes]]:

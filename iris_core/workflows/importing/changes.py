@@ -101,6 +101,8 @@ def import_changes(
         state = collection.state(frame)
         try:
             read = read_frame(collection, plan, image, options)
+            if read.provenance and read.provenance.review == "disputed" and not read.has_mask:
+                raise UserError("it was disputed, and was exported without a mask")
             if read.provenance and read.provenance.is_proposal and not state.is_untouched:
                 kept.append(image)  # a model's output replaces nobody's work, even on request
                 continue

@@ -1,9 +1,11 @@
 """Which file goes with which image, and what the masks' values seem to mean."""
 
+import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from iris_core.dataset.content import split_picture_id
 from iris_core.errors import UserError
 from iris_core.formats import masks
 from iris_core.formats.incoming import Incoming, Marks
@@ -15,6 +17,7 @@ from iris_core.progress import Progress, reporting, silently
 from iris_core.project.collection import Collection
 
 _SAMPLED_MASKS = 24
+_PICTURE_ID = re.compile(r"[0-9a-f-]+(#[0-9]{1,9})?")
 
 
 @dataclass
@@ -59,7 +62,7 @@ def plan_import(collection: Collection, source: Path, progress: Progress = silen
         raise UserError(" ".join([f"{source} holds no masks, circles, labelme or COCO files.", *plan.notices]))
 
     by_kind: dict[str, list[Incoming]] = defaultdict(list)
-    for entry in offer.entries:
+    for entry in _following_renames(offer.entries, collection, progress):
         by_kind[entry.kind].append(entry)
     for entries in by_kind.values():
         _pair(plan, entries, collection, source_folder)
@@ -74,6 +77,28 @@ def plan_import(collection: Collection, source: Path, progress: Progress = silen
 def project_classes(collection: Collection) -> dict[str, bool]:
     """The project's own classes by name, and whether each hides the iris."""
     return {own["name"]: own.get("hides_iris", True) for own in collection.recall("classes", [])}
+
+
+def _following_renames(entries: list[Incoming], collection: Collection, progress: Progress) -> list[Incoming]:
+    """Our own files say which picture they mark, so they find it under any name."""
+    pictures = {entry.name: entry.picture for entry in entries if _PICTURE_ID.fullmatch(entry.picture)}
+    lost = {
+        name: picture
+        for name, picture in reporting(pictures.items(), "Pairing", progress)
+        if name not in collection.frames or collection.picture_id(collection.frames[name]) != picture
+    }
+    if not lost:
+        return entries
+    collection.contents.digests_among({split_picture_id(picture)[0] for picture in lost.values()}, progress)
+    taken = pictures.keys() - lost.keys()
+    new_names = {}
+    for name, picture in lost.items():
+        free = [frame.image for frame in collection.contents.frames_showing(picture) if frame.image not in taken]
+        if free:
+            new_names[name] = next((image for image in free if stem_of(image) == stem_of(name)), free[0])
+            taken.add(new_names[name])
+    displaced = taken & lost.keys() - new_names.keys()  # their picture is gone, and another's marks take the name
+    return [replace(own, name=new_names.get(own.name, own.name)) for own in entries if own.name not in displaced]
 
 
 def _pair(plan: ImportPlan, entries: list[Incoming], collection: Collection, source_folder: str) -> None:
