@@ -23,7 +23,7 @@ def old(tmp_path):
 
 
 def assert_whole(collection, old, out, renamed=lambda name: name):
-    export(collection, out, products=("classes",))
+    export(collection, out, products=("classes",), with_rejected=True)
     rows = rows_of(out)
     for image, expected in json.loads((old / "rows.json").read_text("utf-8")).items():
         assert {name: rows[renamed(image)][name] for name in expected} == expected

@@ -41,8 +41,9 @@ def table_entries(path: Path) -> list[Incoming]:
     for row in read_table(path, {"image": IMAGE_COLUMN, **_CIRCLES}, _OPTIONAL):
         numbers = {column: row.number(column) for column in row.cells.keys() & {*_CIRCLES, *_FLATTENING}}
         given = {column: number for column, number in numbers.items() if number is not None}
-        if given and not given.keys() >= _CIRCLES.keys():
-            raise UserError(f"{row.where} gives only some of the six circle values.")
+        missing = [column for column in _CIRCLES if column not in given]
+        if given and missing:
+            raise UserError(f"{row.where} gives only some of the six circle values: {missing[0]} has no number.")
         provenance = _provenance(row)
         if (given or provenance) and row.cells["image"]:
             read, picture = partial(_read, row, given, provenance), provenance.picture if provenance else ""

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,7 +38,7 @@ class Row:
                 f"{self.where}: {text!r} could be thousands or a decimal. Write it with a point or without."
             )
         try:
-            value = float(text.replace(",", ".").replace("−", "-"))
+            value = float(unicodedata.normalize("NFKC", text).replace(",", ".").replace("−", "-"))
         except ValueError:
             value = math.nan
         if not math.isfinite(value):
