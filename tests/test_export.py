@@ -78,6 +78,7 @@ def test_products_agree_with_each_other_and_with_pycocotools(collection, tmp_pat
     assert load(out / "unwrapped/masks/a/1.png.png")[25, round(4.7 / 2 / np.pi * 512)] == 0
     assert load(out / "osiris/a_1_imno.bmp").shape == (64, 512)
     assert np.array_equal(np.load(out / "templates/a/1.png.npz")["code"], template.unpacked()[0])
+    assert np.load(out / "templates/a/1.png.npz").files == ["code", "mask"]
     assert np.load(next((out / "matrices").iterdir()))["distances"].shape == (6, 6)
     coco = COCO(out / "coco.json")
     masks = {coco.cats[found["category_id"]]["name"]: coco.annToMask(found) for found in coco.imgToAnns[1]}

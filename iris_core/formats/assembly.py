@@ -113,11 +113,11 @@ def _ring(marks: Marks, found: _ByMeaning, iris: Bools | None, proposal: Annotat
     fallback = proposal.ring
     if iris is not None and iris.any() and not (fallback and _fits(iris, fallback.limbus)):
         fallback = ring_around(iris) or fallback
-    limbus = _outlined(found["limbus"], fallback.limbus if fallback else None) or marks.limbus
+    limbus = _fuller(_outlined(found["limbus"], fallback.limbus if fallback else None), marks.limbus)
     if limbus is None and iris is not None and not all(shape.is_mask for shape in found["iris"]):
         limbus = whole_ellipse(iris)
     limbus = limbus or (fallback.limbus if fallback else None)
-    pupil = _outlined(found["pupil"], fallback.pupil if fallback else None) or marks.pupil
+    pupil = _fuller(_outlined(found["pupil"], fallback.pupil if fallback else None), marks.pupil)
     is_coarse = iris is not None and not marks.pupil and all(shape.is_mask for shape in found["pupil"])
     if fallback and limbus and (pupil is None or (is_coarse and not Ring(pupil, limbus).is_valid)):
         pupil = fallback.pupil
@@ -131,6 +131,11 @@ def _ring(marks: Marks, found: _ByMeaning, iris: Bools | None, proposal: Annotat
     if not ring.is_valid:
         raise UserError("its pupil does not lie inside its limbus")
     return proposal.ring if proposal.ring and _is_same(ring, proposal.ring) else ring
+
+
+def _fuller(drawn: Boundary | None, listed: Boundary | None) -> Boundary | None:
+    """The drawn one, unless it only stands for the ellipse that a table gives."""
+    return listed if drawn is None or (listed and listed.separation(drawn) < _ROUNDING) else drawn
 
 
 def _is_same(first: Ring, second: Ring) -> bool:

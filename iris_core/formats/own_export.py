@@ -12,6 +12,7 @@ from iris_core.arrays import Size
 from iris_core.dataset.scan import EXPORT_MARKER, walk
 from iris_core.errors import UserError
 from iris_core.formats import circles, coco, labelme, osiris
+from iris_core.formats.checksums import CHECKSUMS, read_checksums, require_intact
 from iris_core.formats.incoming import Incoming, Marks, parsing, require_size
 from iris_core.formats.masks import OUR_CLASSES, regions
 from iris_core.formats.shapes import IGNORED, UNCLASSED, Shape
@@ -49,11 +50,18 @@ def offer_of_export(top: Path, source: Path, progress: Progress) -> Offer:
     part = source.resolve().relative_to(top)
     if part.parts and part.parts[0] not in _PRODUCTS:
         raise UserError(f"{part.parts[0]} does not hold whole masks. Import the export's top folder, {top}.")
-    offer, checksums = Offer(), _checksums(top)
+    is_published = (top / CHECKSUMS).exists()
+    if is_published:
+        require_intact(top, progress)
+    offer = Offer()
+    checksums = {} if is_published else _checksums(top)
     renamed = osiris.images_by_stem(top / "osiris")
     files = [(part / name).as_posix() for name, _ in walk(source, skip_exports=False)] if source.is_dir() else []
     unchanged: dict[str, list[Incoming]] = defaultdict(list)
     changed: dict[str, list[Incoming]] = defaultdict(list)
+    if is_published:
+        listed = read_checksums(top / CHECKSUMS)
+        files = [name for name in files if name in listed]
     layers = _layers(top, [name for name in files if name.startswith(f"{OWN_CLASSES}/")])
     marked = [name for name in files or [part.as_posix()] if name.partition("/")[0] in _PRODUCTS]
     marked.sort(key=lambda name: _PRODUCTS.index(name.partition("/")[0]))
