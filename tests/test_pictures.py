@@ -61,6 +61,8 @@ def test_outliers_leave_the_usual_ranges_exact(tmp_path, pixels):
         (DEEP << 2) + 1000,
         with_corner((DEEP << 2) + 30_000, 0),
         (DEEP << 4).astype(np.int16) - 2048,
+        DEEP << 3,
+        UNIT * 100,
         UNIT * 1e-6,
         UNIT * 7 - 300,
         UNIT * 1e12,
@@ -88,6 +90,12 @@ def test_any_other_range_is_stretched(tmp_path, pixels):
 def test_tiff_layouts(tmp_path, stored, options, expected):
     tifffile.imwrite(tmp_path / "a.tif", stored, **options)
     assert np.array_equal(pictures_in(tmp_path)[0].pixels, expected)
+
+
+def test_large_saturated_area_above_one(tmp_path):
+    pixels = UNIT.copy()
+    pixels[:40] = 2.5
+    assert np.array_equal(read_grey(save(tmp_path / "a.tif", pixels))[40:], GREY[40:])
 
 
 def test_thumbnails_are_no_frames_and_pages_keep_their_numbers(tmp_path):

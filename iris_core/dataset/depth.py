@@ -11,6 +11,7 @@ SAMPLED_FRAMES = 9  # of a video or stack, spread evenly, to set one scale for a
 
 _SAMPLED_VALUES = 100_000  # of each picture
 _OUTLIER_PERCENT = 3  # hot pixels and glints cover less of a picture than this
+_MOST_SATURATED = 0.25  # of a picture may be flagged with one value far above the rest
 _CLIPPED_PERCENT = 1  # a usual range may cut off this much at either end
 _LEAST_FILL = 1 / 3  # of a usual range. Data that is a range too large for its bits fills at most a quarter.
 _HIGHEST_BLACK = 1 / 4  # of a usual range. An eye picture has a dark pupil, so more than this is a black level.
@@ -32,13 +33,15 @@ _FLOAT_SCALES = (Scale(-0.5 / 255, 1 / 255), Scale(-1 - 1 / 255, 2 / 255), *_INT
 
 def scale_of(pictures: Sequence[Floats]) -> Scale:
     """The narrowest usual range that the pictures fill, outliers aside; failing that, their own range."""
-    values = _without_outliers(np.concatenate([_sample(picture) for picture in pictures]))
-    if not values.size:
+    sample = np.sort(np.concatenate([_sample(picture) for picture in pictures]))
+    if not sample.size:
         return _INTEGER_SCALES[0]
+    values = _without_outliers(sample)
     bulk = np.percentile(values, [_CLIPPED_PERCENT, 100 - _CLIPPED_PERCENT])
     for scale in _FLOAT_SCALES if pictures[0].dtype.kind == "f" else _INTEGER_SCALES:
         dark, bright = scale.levels(bulk) / 256
-        if 0 <= dark <= _HIGHEST_BLACK and dark + _LEAST_FILL <= bright < 1:
+        holds_bulk = 0 <= dark <= _HIGHEST_BLACK and dark + _LEAST_FILL <= bright < 1
+        if holds_bulk and (np.abs(scale.levels(sample) - 192) < 64).any():  # an odd depth leaves the upper half empty
             return scale
     low, high = np.percentile(values, [0.01, 99.99]).tolist()
     return Scale(low, (high - low) / 256 or 1)
@@ -66,9 +69,12 @@ def _sample(picture: Floats) -> Floats:
 
 
 def _without_outliers(values: Floats) -> Floats:
-    """Drops what lies further from the bulk of the values than the bulk is wide."""
-    if not values.size:
-        return values
+    """Drops, from sorted values, those above a wide gap, and those further from the bulk than it is wide."""
+    start = int(len(values) * (1 - _MOST_SATURATED))
+    spans = values[start:-1] - values[len(values) // 100]
+    is_gap = (np.diff(values[start:]) > spans / 2) & (spans > 0)
+    if is_gap.any():
+        values = values[: start + is_gap.argmax() + 1]
     low, high = np.percentile(values, [_OUTLIER_PERCENT, 100 - _OUTLIER_PERCENT])
     width = (high - low) or np.inf
     return np.asarray(values[(values >= low - width) & (values <= high + width)])
