@@ -6,6 +6,7 @@ from .evaluation.writing import write_report as write_report
 from .methods.analysis import analyse as analyse
 from .methods.matching.distance import distance as distance
 from .methods.matching.distance import distance_matrix as distance_matrix
+from .methods.matching.matcher import Iris as Iris
 from .model.labels import Label as Label
 from .project.collection import Collection as Collection
 from .workflows.auditing import audit as audit

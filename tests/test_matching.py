@@ -73,7 +73,7 @@ def test_what_is_masked_has_no_effect(matcher):
     eye = render(0)
     codes = [matcher.encode(Iris(eye.pixels, eye.ring, own, clear)) for own in (strip, np.where(clear, strip, other))]
     assert np.array_equal(*codes)
-    assert not matcher.unpacked(codes[0])[1][:, 9:, 30:54].any()
+    assert not matcher.arrays(codes[0])["mask"][:, 9:, 30:54].any()
 
 
 def test_log_gabor_templates_are_those_of_the_first_release():

@@ -40,7 +40,11 @@ def positive(text: str) -> int:
 
 def add_proposal_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--workers", type=positive, metavar="N", help="processes (default: all cores)")
-    parser.add_argument("--matcher", choices=MATCHERS, help=f"default: the project's, at first {DEFAULT_MATCHER}")
+    parser.add_argument(
+        "--matcher",
+        metavar="NAME",
+        help=f"{', '.join(MATCHERS)}, or yours as module:object (default: the project's, at first {DEFAULT_MATCHER})",
+    )
     group = parser.add_argument_group("proposals")
     group.add_argument("--method", choices=("network", "clustering"), help="how occlusion is proposed")
     group.add_argument("--algorithm", choices=DISTANCES, help="default: k-medoids")
@@ -72,7 +76,13 @@ def add_choice_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--group-size", type=positive, metavar="N", help="choose one frame from each N in a row")
     add_grouping_options(parser)
-    add("--distances", dest="distances_file", type=Path, metavar="NPZ", help="your own matcher's distances")
+    add(
+        "--distances",
+        dest="distances_file",
+        type=Path,
+        metavar="FILE",
+        help="your own matcher's scores: a matrix (.npz) or a list of pairs (.csv)",
+    )
     add("--quality", dest="quality_file", type=Path, metavar="CSV", help="your own quality scores")
 
 

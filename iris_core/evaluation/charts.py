@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from iris_core.arrays import Floats
-from iris_core.evaluation.rates import FAILED, Counts
+from iris_core.evaluation.rates import ABSENT, Counts
 from iris_core.evaluation.report import Axis, Chart, Series
 from iris_core.evaluation.trials import Trials
 
@@ -19,6 +19,7 @@ def det_chart(name: str, title: str, counts: Mapping[str, Counts]) -> Chart | st
     """Both rates as normal deviates, on which normally distributed distances give a straight line."""
     from scipy.special import ndtri  # slow to load
 
+    counts = {label: own for label, own in counts.items() if own.has_both}
     series, flawless = [], []
     for label, own in counts.items():
         rates = np.stack(own.curve[:2])
@@ -33,7 +34,7 @@ def det_chart(name: str, title: str, counts: Mapping[str, Counts]) -> Chart | st
         else:
             flawless.append(label)
     if not series:
-        eer = max(own.eer for own in counts.values())
+        eer = max((own.eer for own in counts.values()), default=0)
         cause = "hardly overlap, if at all" if eer < _DET_TICKS[-2] else "are mixed beyond its range"
         return f"There is no DET curve to draw: genuine and impostor distances {cause}."
 
@@ -54,8 +55,8 @@ def det_chart(name: str, title: str, counts: Mapping[str, Counts]) -> Chart | st
 
 def distances_chart(name: str, title: str, trials: Trials, pairs: Mapping[str, Floats]) -> Chart | str:
     """`pairs` holds, by label, how many lie at each level. Pairs without a template are not drawn."""
-    levels = trials.distance(np.arange(FAILED))
-    samples = {label: (levels, own[:FAILED]) for label, own in pairs.items()}
+    levels = trials.distance(np.arange(ABSENT))
+    samples = {label: (levels, own[:ABSENT]) for label, own in pairs.items()}
     return histogram_chart(name, title, "Distance", "Share of pairs, %", samples)
 
 

@@ -11,6 +11,7 @@ from iris_core.dataset.layouts import is_by_iris, is_unwrap
 from iris_core.evaluation.report import Report
 from iris_core.evaluation.strategies import Experiment
 from iris_core.methods.matching.distance import Gallery, upper_blocks
+from iris_core.methods.matching.matchers import MATCHERS
 from iris_core.progress import Progress
 from iris_core.project.collection import Collection
 from iris_core.wording import counted
@@ -44,7 +45,7 @@ def add_contradictions(
     progress: Progress,
 ) -> None:
     filing = Filing.of(collection, sequences, progress)
-    is_ours = not collection.settings.distances_file
+    is_ours = collection.matcher.name in MATCHERS and not collection.settings.distances_file
     blocks = _blocks_of(experiment) if is_ours else upper_blocks(Gallery.of(filing.templates), threads, progress)
     findings = [finding for finding in findings_in(collection, filing, blocks) if finding.kind != Kind.DUPLICATE]
     if sum(not finding.other for finding in findings) <= _HARD_FRAMES * len(filing.frames):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from iris_core.arrays import Floats, Ints
+from iris_core.choice.eyes import pair_count
 from iris_core.choice.selection import DEFAULT_STRATEGY, neighbour_count
 from iris_core.dataset.frames import Sequence
 from iris_core.errors import UserError
@@ -19,6 +20,7 @@ from iris_core.evaluation.report import Item, Report, Series, Table
 from iris_core.evaluation.strategies import ALL_STRATEGIES, RANDOM_SEEDS, Experiment
 from iris_core.evaluation.trials import Trials
 from iris_core.methods.matching.distance import distance_matrix
+from iris_core.methods.matching.matchers import MATCHERS
 from iris_core.methods.quality import SCALES
 from iris_core.progress import Progress, reporting
 from iris_core.project.collection import Collection
@@ -62,6 +64,8 @@ def add_matching(
     }
     if not distinct.has_both:
         missing = "two different eyes" if distinct.genuine.any() else "an eye with two images, and another eye"
+        if collection.settings.distances_file:
+            missing += ", and scores for both kinds of pair"
         report.sections["Recognition"] = [f"Error rates need {missing}."]
         return
     progress("Resampling eyes", 0, 1)
@@ -93,11 +97,15 @@ def _experiment(
             ]
             values.append([outside.quality_of(frame.image, found.quality), found.quality, *own])
     enrolled = np.array([template is not None for template in templates])
-    if (theirs := outside.distances_among(images)) is None:
+    theirs = outside.distances_among(images)
+    if theirs is None and collection.matcher.name not in MATCHERS:
+        theirs = distance_matrix(templates, progress=progress)
+    if theirs is None:
         largest, levels = 1.0, distance_matrix(templates, threads, progress, to_levels)
     else:
-        largest = float(np.nanmax(theirs)) or 1.0
-        levels, enrolled = to_levels(theirs, largest), np.isfinite(theirs).sum(1) > 1
+        is_known = np.isfinite(theirs)
+        largest = float(theirs.max(where=is_known, initial=0)) or 1.0
+        levels, enrolled = to_levels(theirs, largest), (is_known.sum(1) > 1) | ~np.isnan(theirs).any(1)
     columns = np.array(values).T
     measures = dict(
         zip(["Your quality", "Overall quality", *(scale.title for scale in SCALES.values())], columns, strict=True)
@@ -148,6 +156,9 @@ def _recognition(report: Report, experiment: Experiment, overall: Counts, images
     trials, everything = experiment.trials, experiment.everything
     rates = _rates(experiment, [everything], [overall])
     report.figures |= rates
+    counted_pairs = int(overall.genuine.sum() + overall.impostor.sum())
+    distinct_pairs = (counted_pairs - len(everything)) // 2 if trials.paper_counting else counted_pairs
+    unlisted = pair_count(len(everything)) - distinct_pairs
 
     def listing(name: str, title: str, pairs: list[tuple[int, int]]) -> Table:
         rows: list[Any] = [(images[i], images[j], float(trials.distance(trials.levels[i, j]))) for i, j in pairs]
@@ -161,7 +172,8 @@ def _recognition(report: Report, experiment: Experiment, overall: Counts, images
             "Pairs are counted as in the paper: ordered, with each image against itself."
             if trials.paper_counting
             else "Each pair of images counts once."
-        ),
+        )
+        + (f" Pairs that have no row among your scores, and are left out: {unlisted:,}." if unlisted else ""),
         _rates_table("rates", "Error rates", {"Every image": rates}),
         det_chart("det", "Detection error trade-off", {"Every pair": overall}),
         distances_chart(

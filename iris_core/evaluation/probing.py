@@ -8,7 +8,7 @@ import numpy as np
 
 from iris_core.arrays import Floats, Ints
 from iris_core.choice.eyes import pair_count
-from iris_core.evaluation.rates import LEVELS, Counts, histogram
+from iris_core.evaluation.rates import ABSENT, LEVELS, Counts, histogram
 from iris_core.evaluation.report import Item, Report, Table
 from iris_core.evaluation.strategies import ALL_STRATEGIES, Experiment
 from iris_core.evaluation.trials import RESAMPLES
@@ -48,8 +48,9 @@ class Probing:
         """95%, by resampling eyes, with the threshold held."""
         if math.isnan(self.fnmr_at(fmr)):
             return math.nan, math.nan
-        errors = np.bincount(self.owners, self.genuine > self.counts.level_at(fmr))
-        attempts = np.bincount(self.owners)
+        compared = self.genuine != ABSENT
+        owners = np.unique(self.owners[compared], return_inverse=True)[1]
+        errors, attempts = np.bincount(owners, self.genuine[compared] > self.counts.level_at(fmr)), np.bincount(owners)
         samples = np.random.default_rng(0).integers(len(errors), size=(RESAMPLES, len(errors)))
         low, high = np.percentile(errors[samples].sum(1) / attempts[samples].sum(1), (2.5, 97.5)).tolist()
         return low, high

@@ -9,16 +9,20 @@ import numpy as np
 from iris_core.arrays import Floats, Ints
 
 FAILED = 65535  # the level of a pair that lacks a template: no threshold accepts it
+ABSENT = FAILED - 1  # of a pair that was not compared: it counts nowhere
+HIGHEST = ABSENT - 1  # of the largest distance
 LEVELS = FAILED + 1
 
 
 def to_levels(distances: Floats, largest: float = 1.0) -> Ints:
-    """Distances from 0 to `largest` as 16-bit levels."""
-    return np.nan_to_num(np.rint(distances * ((FAILED - 1) / largest)), nan=FAILED).astype(np.uint16)
+    """Distances from 0 to `largest` as 16-bit levels. NaN is `FAILED`, and infinity `ABSENT`."""
+    return np.nan_to_num(np.rint(distances * (HIGHEST / largest)), nan=FAILED, posinf=ABSENT).astype(np.uint16)
 
 
 def histogram(levels: Ints, weights: Floats | None = None) -> Floats:
-    return np.bincount(levels.ravel(), weights, LEVELS)
+    counts = np.bincount(levels.ravel(), weights, LEVELS)
+    counts[ABSENT] = 0
+    return counts
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,10 @@ import numpy as np
 
 from iris_core.arrays import Bools, Floats, Ints
 from iris_core.choice.selection import SCREENED_STRATEGIES, choose, groups_of
+from iris_core.evaluation.rates import ABSENT
 from iris_core.evaluation.trials import Trials
+from iris_core.formats.external_scores import for_ranking
+from iris_core.formats.pair_scores import UNLISTED
 
 PAPER_STRATEGIES = ("random", "max-quality", "min-quality", "min-distance", "max-distance")
 ALL_STRATEGIES = (*PAPER_STRATEGIES, *SCREENED_STRATEGIES)
@@ -69,9 +72,10 @@ class Experiment:
         return int(group[self._place(strategy, group, h, (self.quality if quality is None else quality)[group])])
 
     def _place(self, strategy: str, group: Ints, h: int | None, quality: Floats) -> int:
-        distances = np.nan_to_num(
-            self.trials.distance(self.trials.levels[np.ix_(group, group)]), nan=self.trials.largest
-        )
+        levels = self.trials.levels[np.ix_(group, group)]
+        distances = self.trials.distance(levels)
+        if levels.max() >= ABSENT:
+            distances = for_ranking(np.where(levels == ABSENT, UNLISTED, distances))
         # The two worst-case strategies are the best-case ones with the sign turned.
         if strategy == "min-quality":
             strategy, quality = "max-quality", -quality

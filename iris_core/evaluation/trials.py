@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from iris_core.arrays import Floats, Ints
-from iris_core.evaluation.rates import FAILED, Counts, histogram
+from iris_core.evaluation.rates import ABSENT, FAILED, HIGHEST, Counts, histogram
 
 _BLOCK = 256
 RESAMPLES = 200
@@ -23,14 +23,15 @@ class Trials:
     paper_counting: bool = False  # all ordered pairs, each image against itself included
 
     def distance(self, levels: Ints) -> Floats:
-        return np.where(levels == FAILED, np.nan, levels * (self.largest / (FAILED - 1)))
+        return np.where(levels > HIGHEST, np.nan, levels * (self.largest / HIGHEST))
 
     @cached_property
     def genuine_pairs(self) -> Ints:
         """(2, pairs)."""
         order = np.argsort(self.eyes, kind="stable").astype(np.int32)
         eyes = np.split(order, np.flatnonzero(np.diff(self.eyes[order])) + 1)
-        return np.hstack([own[np.array(np.triu_indices(len(own), 1))] for own in eyes])
+        pairs = np.hstack([own[np.array(np.triu_indices(len(own), 1))] for own in eyes])
+        return np.asarray(pairs[:, self.levels[tuple(pairs)] != ABSENT])
 
     def counts(self, picks: Ints) -> Counts:
         return next(self.counts_while_discarding(picks, [0]))
@@ -99,6 +100,6 @@ class Trials:
         found = set()
         for row in picks.tolist():
             levels = np.where(self.eyes[picks] == self.eyes[row], FAILED, self.levels[row].take(picks))
-            if (level := levels.min()) < FAILED:
+            if (level := levels.min()) <= HIGHEST:
                 found.add((int(level), *sorted((row, int(picks[levels.argmin()])))))
         return [(first, second) for _, first, second in sorted(found)[:count]]

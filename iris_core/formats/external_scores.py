@@ -9,6 +9,7 @@ import numpy as np
 
 from iris_core.arrays import Floats
 from iris_core.errors import UserError
+from iris_core.formats.pair_scores import read_pair_scores
 from iris_core.formats.pairing import pair_names, rows_by_image
 from iris_core.formats.tables import IMAGE_COLUMN, read_table
 from iris_core.wording import counted
@@ -34,15 +35,28 @@ class ExternalScores:
     def quality_of(self, image: str, ours: float) -> float:
         return ours if self.quality is None else self.quality.get(image, 0.0)
 
-    def distances_among(self, images: Sequence[str], *, failed_as_worst: bool = False) -> Floats | None:
+    def distances_among(self, images: Sequence[str]) -> Floats | None:
+        """(n, n), with NaN for a comparison that failed, and `UNLISTED` for one that was not made."""
         if self.rows is None or self.distances is None:
             return None
         places = [self.rows[image] for image in images]
-        among = self.distances[np.ix_(places, places)]
-        return np.nan_to_num(among, nan=max(1.0, float(np.nanmax(among)))) if failed_as_worst else among
+        return self.distances[np.ix_(places, places)]
+
+
+def for_ranking(distances: Floats) -> Floats:
+    """A failed comparison becomes the worst, and one that was not made an average one."""
+    known = distances[np.isfinite(distances) & ~np.eye(len(distances), dtype=bool)]
+    usual = float(known.mean()) if len(known) else 0.0
+    return np.nan_to_num(distances, nan=float(known.max(initial=1)), posinf=usual)
 
 
 def _read_distances(path: Path, images: Collection[str]) -> tuple[dict[str, int], Floats]:
+    if path.suffix.lower() == ".npz":
+        return _read_matrix(path, images)
+    return {image: place for place, image in enumerate(images)}, read_pair_scores(path, list(images))
+
+
+def _read_matrix(path: Path, images: Collection[str]) -> tuple[dict[str, int], Floats]:
     try:
         with zipfile.ZipFile(path) as members, np.load(path) as archive:
             if sum(member.file_size for member in members.infolist()) > _MAX_NPZ_BYTES:

@@ -14,7 +14,7 @@ from iris_core.dataset.content import read_unchanged
 from iris_core.dataset.frames import Frame
 from iris_core.dataset.pictures import Picture
 from iris_core.errors import UserError
-from iris_core.methods.matching.matcher import Iris, Matcher, Template
+from iris_core.methods.matching.matcher import EncodingError, Iris, Matcher, Template
 from iris_core.methods.matching.matchers import DEFAULT_MATCHER, matcher_named
 from iris_core.methods.miniature import miniature_of
 from iris_core.methods.quality import Measures, measure
@@ -105,7 +105,11 @@ def analyse(
             templates = ()
             if clear.any():
                 iris = Iris(grey, ring, unwrap(grey, ring), clear)
-                templates, sketch = (Template(matcher, matcher.encode(iris)),), sketch_of(iris.strip, clear)
+                try:
+                    templates, sketch = (Template(matcher, matcher.encode(iris)),), sketch_of(iris.strip, clear)
+                except EncodingError as error:
+                    failure = Finding(Problem.MATCHER_FAILED, str(error))
+                    return Analysis(annotation, proposal, None, measures, pixel_hash, (failure,), miniature)
     return _analysis_of(annotation, proposal, Stages(proposal, pixel_hash, miniature, measures, templates, sketch))
 
 

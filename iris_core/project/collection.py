@@ -190,7 +190,7 @@ class Collection:
         if changes.keys() & {"distances_file", "quality_file"}:
             self._outside.read(settings, self.frames)
         self.settings, self.method, self.sequences = settings, method, sequences
-        for name in changes:
+        for name in filter(settings.may_store, changes):
             self.store.set(name, getattr(settings, name))
 
     def group_by_iris(self, eyes: Mapping[str, str]) -> None:

@@ -20,11 +20,12 @@ from iris_core.choice.verdicts import Candidate, Verdict, judge
 from iris_core.dataset import pictures
 from iris_core.dataset.content import read_unchanged
 from iris_core.dataset.frames import Frame, Sequence
-from iris_core.formats.external_scores import ExternalScores
+from iris_core.formats.external_scores import ExternalScores, for_ranking
 from iris_core.methods import analysis, quality
 from iris_core.methods.analysis import Analysis, Job, Stages
-from iris_core.methods.matching.distance import distance_matrix, distances_between
+from iris_core.methods.matching.distance import distance_matrix, distances_between, yardsticks
 from iris_core.methods.matching.matcher import Matcher, Template
+from iris_core.methods.matching.matchers import MATCHERS
 from iris_core.methods.miniature import MINIATURE_BYTES
 from iris_core.methods.segmentation import proposal as proposing
 from iris_core.methods.segmentation.proposal import Method, Proposal
@@ -144,7 +145,11 @@ class Results:
         analyses, distances = self._matrix(snapshot)
         settings, outside = snapshot.settings, snapshot.outside
         candidates = [_candidate(own, found, outside) for own, found in zip(snapshot.frames, analyses, strict=True)]
-        ranked_by = outside.distances_among([own.frame.image for own in snapshot.frames], failed_as_worst=True)
+        theirs = outside.distances_among([own.frame.image for own in snapshot.frames])
+        if snapshot.matcher.name not in MATCHERS:
+            theirs = distances if theirs is None else theirs
+            distances = distance_matrix(yardsticks(found.template for found in analyses))
+        ranked_by = None if theirs is None else for_ranking(theirs)
         verdicts = judge(
             candidates, distances, snapshot.matcher.thresholds, settings.strategy, settings.group_size, ranked_by
         )
@@ -181,8 +186,13 @@ class Results:
         return analyses, distances
 
 
+def _has_matcher_failed(found: Analysis) -> bool:
+    """It is tried again each time, as it may have failed only for a moment."""
+    return any(finding.problem == Problem.MATCHER_FAILED for finding in found.findings)
+
+
 def _is_lasting(found: Analysis) -> bool:
-    return found.is_readable and _DAMAGED not in found.findings
+    return found.is_readable and _DAMAGED not in found.findings and not _has_matcher_failed(found)
 
 
 def _candidate(snapshot: FrameSnapshot, found: Analysis, outside: ExternalScores) -> Candidate:
@@ -239,8 +249,9 @@ def _entries(job: Job, found: Analysis) -> list[Entry]:
         owner = job.picture if is_proposed else f"{job.picture} {job.frame.image}"
         measures_key, template_key = _later_keys(job, found.annotation)
         entries.append(Entry(measures_key, f"measures {owner}", json.dumps(astuple(found.measures)).encode()))
-        template = found.sketch + found.template.to_bytes() if found.template else b""
-        entries.append(Entry(template_key, f"template {job.matcher.name} {owner}", template))
+        if not _has_matcher_failed(found):
+            template = found.sketch + found.template.to_bytes() if found.template else b""
+            entries.append(Entry(template_key, f"template {job.matcher.name} {owner}", template))
     return entries
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from iris_core.choice.selection import DEFAULT_STRATEGY, check_strategy
 from iris_core.errors import UserError
 from iris_core.methods.clustering.method import Clustering
-from iris_core.methods.matching.matchers import DEFAULT_MATCHER, matcher_named
+from iris_core.methods.matching.matchers import DEFAULT_MATCHER, MATCHERS, matcher_named
 from iris_core.methods.segmentation.habits import Habits
 from iris_core.methods.segmentation.proposal import Method
 
@@ -39,7 +39,13 @@ class Settings:
             default = getattr(Settings(), name)
             if not isinstance(value, dict | None if default is None else type(default)):
                 raise ValueError(f"the setting {name} is of the wrong kind")
+        if values.get("matcher") not in MATCHERS:  # opening a project never runs code that it names
+            values.pop("matcher", None)
         return Settings(**values)
+
+    def may_store(self, name: str) -> bool:
+        """A researcher's own code holds only for the run in which they name it."""
+        return name != "matcher" or self.matcher in MATCHERS
 
     def check(self) -> None:
         check_strategy(self.strategy)

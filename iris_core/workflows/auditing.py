@@ -47,7 +47,7 @@ class Filing:
 
     frames: list[Frame]
     filed: list[FiledFrame]
-    templates: list[Template | None]
+    templates: list[Template | None]  # their yardsticks
 
     @staticmethod
     def of(collection: Collection, sequences: list[Sequence], progress: Progress) -> "Filing":
@@ -70,7 +70,7 @@ class Filing:
                     is_in_video=frame.kind == "video",
                 )
                 filing.frames.append(frame)
-                filing.templates.append(found.template)
+                filing.templates.append(found.template.yardstick if found.template else None)
                 filing.filed.append(filed)
         return filing
 

@@ -4,7 +4,7 @@ from iris_core.choice.eyes import eyes_of, pair_count
 from iris_core.choice.grouping import Tally, contradicted
 from iris_core.dataset.frames import Frame
 from iris_core.dataset.layouts import BY_IRIS, NOTHING, claims_of, eyes_by_pattern, group_frames, is_by_iris
-from iris_core.methods.matching.distance import Gallery, upper_blocks
+from iris_core.methods.matching.distance import Gallery, upper_blocks, yardsticks
 from iris_core.pool import worker_count
 from iris_core.progress import Progress, reporting, silently
 from iris_core.project.collection import Collection
@@ -25,7 +25,9 @@ def eyes_by_iris(
     eyes = collection.results.cached_groups(frames, settings)
     if eyes is None:
         loose = _loose_frames(collection, progress)
-        gallery = Gallery.of([collection.analysis(frame).template for frame in reporting(loose, "Reading", progress)])
+        gallery = Gallery.of(
+            yardsticks(collection.analysis(own).template for own in reporting(loose, "Reading", progress))
+        )
         limit = collection.matcher.thresholds.among(pair_count(len(loose)), _FALSE_LINKS)
         firsts = eyes_of(len(loose), upper_blocks(gallery, worker_count(workers), progress), limit)
         eyes = {frame.image: loose[first].image + BY_IRIS for frame, first in zip(loose, firsts, strict=True)}

@@ -11,7 +11,7 @@ from iris_core.dataset.frames import Frame
 from iris_core.dataset.pictures import read_picture
 from iris_core.display.overlay import MISSED_COLOUR, palette, thumbnail
 from iris_core.errors import UserError
-from iris_core.methods.matching.distance import alignment
+from iris_core.methods.matching.distance import alignment, distance
 from iris_core.methods.matching.matcher import ANGLES
 from iris_core.model.geometry import STRIP_SIZE, unwrap, unwrap_flags
 from iris_core.model.labels import Label
@@ -48,7 +48,7 @@ def _match(collection: Collection, first: Frame, second: Frame) -> Match | None:
     one, other = (collection.analysis(frame).template for frame in (first, second))
     if not (one and other):
         return None
-    distance, shift = alignment(one, other)
+    shift = alignment(one, other)[1]
     (code, mask), (other_code, other_mask) = one.unpacked(), (np.roll(bits, -shift, -1) for bits in other.unpacked())
     valid = mask & other_mask
     share = (((code ^ other_code) & valid).sum(0) / np.maximum(valid.sum(0), 1))[..., None]
@@ -59,7 +59,7 @@ def _match(collection: Collection, first: Frame, second: Frame) -> Match | None:
         np.roll(_tinted_strip(collection, second), -shift * STRIP_SIZE[1] // ANGLES, 1),
         cv2.resize(cells, STRIP_SIZE[::-1], interpolation=cv2.INTER_NEAREST),
     )
-    return Match(distance, shift * 360 / ANGLES, int(valid.sum()), strips)
+    return Match(distance(one, other), shift * 360 / ANGLES, int(valid.sum()), strips)
 
 
 def _tinted_strip(collection: Collection, frame: Frame) -> Bytes:
@@ -105,7 +105,7 @@ def matrix_view(comparison: Comparison, strategy: str, *, by_similarity: bool) -
         order.tolist(),
         [comparison.sequence.frames[index] for index in order],
         distances,
-        max(0.5, float(np.nanmax(distances))) if comparison.is_outside else 0.5,
+        float(np.nanmax(distances)) or 0.5 if comparison.is_outside else 0.5,
         winners,
         [(other, place) for place in winners if scored[place] for other in counted_for(place)],
         np.array([verdict.quality or 0 for verdict in verdicts]),

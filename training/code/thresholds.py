@@ -26,7 +26,7 @@ def main(path: str) -> None:
         same = data["eyes"][members, None] == data["eyes"][members]
         for matcher in MATCHERS.values():
             templates = np.stack([matcher.encode(iris) for iris in irises])
-            distances = matcher.compare(templates, templates, upper_only=True)[0]
+            distances = matcher.compare_all(templates, templates, upper_only=True)[0]
             distances = distances + distances.T + np.eye(len(members))
             nearest, impostor = np.where(same, distances, 1).min(1), np.sort(distances[np.triu(~same)])
             print(

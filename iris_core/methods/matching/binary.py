@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from iris_core.arrays import Bools, Floats, Ints
-from iris_core.methods.matching.matcher import ANGLES, Iris, Thresholds
+from iris_core.methods.matching.matcher import ANGLES, Iris, Template, Thresholds
 
 ROWS = 16
 MAX_SHIFT = 16  # angles each way: 45°
@@ -29,7 +29,13 @@ class BinaryMatcher:
     def encode(self, iris: Iris) -> Ints:
         return np.stack([np.packbits(bits.T.ravel()).view(np.uint64) for bits in self.bits_of(iris)])
 
-    def compare(self, probes: Ints, gallery: Ints, *, upper_only: bool = False) -> tuple[Floats, Ints]:
+    def yardstick(self, template: Template) -> Template:
+        return template
+
+    def compare(self, first: Ints, second: Ints) -> float:
+        return float(self.compare_all(first[None], second[None])[0][0, 0])
+
+    def compare_all(self, probes: Ints, gallery: Ints, *, upper_only: bool = False) -> tuple[Floats, Ints]:
         from iris_core.methods.matching.kernel import compare_all  # Numba takes a second to load
 
         distances = np.zeros((len(probes), len(gallery)), np.float32)
@@ -39,9 +45,12 @@ class BinaryMatcher:
         compare_all(probes, gallery, probes.shape[2] // ANGLES, *rules, upper_only, distances, shifts)
         return distances, shifts
 
+    def to_bytes(self, data: Ints) -> bytes:
+        return data.tobytes()
+
     def from_bytes(self, data: bytes) -> Ints:
         return np.frombuffer(data, np.uint64).reshape(2, -1)
 
-    def unpacked(self, data: Ints) -> tuple[Bools, Bools]:
+    def arrays(self, data: Ints) -> dict[str, Bools]:
         code, mask = (np.unpackbits(words.view(np.uint8)).reshape(ANGLES, ROWS, -1).T > 0 for words in data)
-        return code, mask
+        return {"code": code, "mask": mask}

@@ -1,6 +1,6 @@
 """Distances between templates, by the matcher that made them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -43,7 +43,7 @@ class Gallery:
         if self.matcher is None or other.matcher is None:
             return np.full((len(self), len(other)), np.nan, np.float32)
         _check_comparable([self.matcher, other.matcher])
-        distances = self.matcher.compare(self.data, other.data, upper_only=upper_only)[0]
+        distances = self.matcher.compare_all(self.data, other.data, upper_only=upper_only)[0]
         distances[self.missing] = distances[:, other.missing] = np.nan
         return distances
 
@@ -52,6 +52,10 @@ def _check_comparable(matchers: list[Matcher]) -> None:
     names = sorted({matcher.name for matcher in matchers})
     if len(names) > 1:
         raise UserError(f"Templates of different matchers cannot be compared: {' and '.join(names)}.")
+
+
+def yardsticks(templates: Iterable[Template | None]) -> list[Template | None]:
+    return [template.yardstick if template else None for template in templates]
 
 
 def distances_between(probes: Sequence[Template | None], gallery: Sequence[Template | None]) -> Floats:
@@ -106,12 +110,14 @@ def upper_blocks(gallery: Gallery, threads: int = 1, progress: Progress = silent
 
 
 def distance(first: Template, second: Template) -> float:
-    """From 0 for equal templates to about 0.45 for different eyes."""
-    return alignment(first, second)[0]
+    """With a built-in matcher, from 0 for equal templates to about 0.45 for different eyes."""
+    _check_comparable([first.matcher, second.matcher])
+    return first.matcher.compare(first.data, second.data)
 
 
 def alignment(first: Template, second: Template) -> tuple[float, int]:
-    """The distance, and by how many of `ANGLES` steps `second` is turned anticlockwise from `first`."""
+    """The yardsticks' distance, and by how many of `ANGLES` steps `second` is turned anticlockwise from `first`."""
+    first, second = first.yardstick, second.yardstick
     _check_comparable([first.matcher, second.matcher])
-    distances, shifts = first.matcher.compare(first.data[None], second.data[None])
+    distances, shifts = first.matcher.compare_all(first.data[None], second.data[None])
     return float(distances[0, 0]), int(shifts[0, 0])

@@ -2,7 +2,9 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
+
+from numpy.typing import NDArray
 
 from iris_core.arrays import Bools, Bytes, Floats, Ints
 from iris_core.model.geometry import Ring
@@ -35,8 +37,15 @@ class Thresholds:
         return self.same_eye - max(decades, 0) * (self.same_eye - self.one_in_a_million) / 2
 
 
+class EncodingError(Exception):
+    """A matcher could make no template of one iris, which is that frame's problem."""
+
+
 class Matcher(Protocol):
-    """Encodes irises as arrays of one shape and type, and compares those. It is sent to worker processes."""
+    """Encodes irises as arrays of one shape and type, and compares those. It is sent to worker processes.
+
+    A researcher's own needs only `encode` and `compare`: `OwnMatcher` adds the rest.
+    """
 
     @property
     def name(self) -> str: ...
@@ -46,21 +55,29 @@ class Matcher(Protocol):
         """Changes whenever a template or a distance would. Cached results are found by it."""
 
     @property
-    def thresholds(self) -> Thresholds: ...
+    def thresholds(self) -> Thresholds:
+        """For the distances between yardsticks."""
+
+    def yardstick(self, template: "Template") -> "Template":
+        """The template that problems, groups and rotations are found by. One on a known scale is its own."""
 
     def encode(self, iris: Iris) -> Ints: ...
 
-    def compare(self, probes: Ints, gallery: Ints, *, upper_only: bool = False) -> tuple[Floats, Ints]:
-        """For stacked templates: distances from 0 to 1, and the rotations that gave them, both (probes, gallery).
+    def compare(self, first: Ints, second: Ints) -> float:
+        """A distance: 0 or more, and lower for a better match."""
+
+    def compare_all(self, probes: Ints, gallery: Ints, *, upper_only: bool = False) -> tuple[Floats, Ints]:
+        """For stacked templates: the distances, and the rotations that gave them, both (probes, gallery).
 
         With `upper_only`, entries on and below the diagonal are not read, and may be skipped.
         """
 
-    def from_bytes(self, data: bytes) -> Ints:
-        """The inverse of a template's `tobytes`."""
+    def arrays(self, data: Ints) -> dict[str, NDArray[Any]]:
+        """A template as it is exported."""
 
-    def unpacked(self, data: Ints) -> tuple[Bools, Bools]:
-        """A template's bits and which of them are valid, each (planes, rows, ANGLES), to show and export."""
+    def to_bytes(self, data: Ints) -> bytes: ...
+
+    def from_bytes(self, data: bytes) -> Ints: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,9 +85,17 @@ class Template:
     matcher: Matcher
     data: Ints
 
+    @property
+    def yardstick(self) -> "Template":
+        return self.matcher.yardstick(self)
+
     def to_bytes(self) -> bytes:
-        return self.data.tobytes()
+        return self.matcher.to_bytes(self.data)
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        return self.matcher.arrays(self.data)
 
     def unpacked(self) -> tuple[Bools, Bools]:
-        """Code and mask as (planes, rows, angles)."""
-        return self.matcher.unpacked(self.data)
+        """The yardstick's code and mask, each (planes, rows, ANGLES)."""
+        arrays = self.yardstick.arrays()
+        return arrays["code"], arrays["mask"]
