@@ -44,6 +44,8 @@ class Lab(RuleBasedStateMachine):
             as_archived(self.folder / name, pixels(picture))
         (self.folder / ".iris-gui").mkdir()
         shutil.copy(cache, self.folder / ".iris-gui")
+        with Collection(self.folder) as collection:
+            collection.configure(by_iris=False)  # the model knows folders, and swaps mix the eyes in them
         user.open(self.folder)
 
     def teardown(self):

@@ -160,7 +160,7 @@ def test_a_publication_holds_no_picture_and_can_be_checked_and_imported(folder, 
     (theirs / "96.png").unlink()
     assert main(["check", str(theirs), published]) == 1
     assert "Missing or different: a/2.png" in capsys.readouterr().err
-    save(tmp_path / "set/masks/a/3.png", marked.iris_mask())
+    save(tmp_path / "set/masks/a/3.png.png", marked.iris_mask())
     assert main(["check", str(folder), published]) == main(["import", str(folder), published]) == 1
     assert "has changed since it was published" in capsys.readouterr().err
 

@@ -6,6 +6,7 @@ import tempfile
 import weakref
 from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -52,10 +53,11 @@ class Archive:
         self.path = self._current = path
         self.revisions: list[Revision] = []
         self.folders: dict[str, FolderRecord] = defaultdict(FolderRecord)
-        version = database.sound_version(path)
+        version = database.format_of(path)
         if version is None:
             raise DamagedProjectError(path)
-        with reading(path):
+        with reading(path), ThreadPoolExecutor(1) as checker:
+            is_intact = checker.submit(database.is_intact, path)  # meanwhile, on another core
             if version < database.FORMAT_VERSION:
                 scratch = tempfile.TemporaryDirectory(prefix="iris-gui-")
                 weakref.finalize(self, scratch.cleanup)
@@ -63,6 +65,8 @@ class Archive:
                 migrate(path, self._current, images)
             with database.connect(self._current) as connection:
                 self._read(connection)
+            if not is_intact.result():
+                raise DamagedProjectError(path)
         self.settings = self.folders.pop("", FolderRecord()).settings
         self.folders = dict(self.folders)
 

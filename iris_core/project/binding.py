@@ -26,18 +26,16 @@ class Binding:
         self._replaced: dict[str, list[str]] = {}  # by image: the threads of pictures that it held before
         self._images: dict[str, str] = {}  # by thread
         self._by_picture: dict[str, list[str]] = {}  # threads
-        self._visit: dict[
-            str, tuple[Revision, FrameState]
-        ] = {}  # by thread: the open revision, and the state before it
+        # By thread: the revision that is still open, and the state before it.
+        self._visit: dict[str, tuple[Revision, FrameState]] = {}
         places = place_threads(store, contents, progress)
         self.before = places.before
         for thread, name in places.names.items():
-            self._bind(thread, name, is_found=thread in places.found)
-        self.states = {image: history.present(self.revisions(image)) for image in self._threads}
+            self._bind(thread, name, places.pictures[thread], is_found=thread in places.found)
+        self.states = {image: self._present(threads) for image, threads in self._threads.items()}
         self._names, self._superseded = places.names, places.superseded
 
-    def _bind(self, thread: str, name: str, *, is_found: bool) -> None:
-        picture = picture_of(self._all[thread])
+    def _bind(self, thread: str, name: str, picture: str, *, is_found: bool) -> None:
         self._by_picture.setdefault(picture, []).append(thread)
         frame = self.contents.frame_in(name, split_picture_id(picture)[1])
         if frame and is_found:
@@ -46,10 +44,16 @@ class Binding:
         elif frame:
             self._replaced.setdefault(frame.image, []).append(thread)
 
+    def _present(self, threads: list[str]) -> FrameState:
+        if len(threads) == 1:
+            return history.present(tuple(self._all[threads[0]].values()))
+        return history.present(self._revisions_in(threads))
+
     def save_places(self) -> None:
         """Make the files and places of this opening the ones that the next is compared with."""
         store = self._store
-        store.place(dict(self._names.items() - store.record.places.items()))
+        if self._names != store.record.places:
+            store.place(dict(self._names.items() - store.record.places.items()))
         if self._superseded is not None:
             store.write(_erasing(self._superseded, store.archives[0].folders.pop(self._superseded)))
         store.write(self.take_listing())
@@ -59,7 +63,7 @@ class Binding:
         store = self._store
         saved, files = store.record.files, self.contents.listing()
         store.record.files = files
-        if store.read_only:
+        if store.read_only or files == saved:
             return {}
         gone = to_delete("files", [(store.key, name) for name in saved.keys() - files.keys()])
         changed = [(store.key, name, *seen) for name, seen in files.items() if saved.get(name) != seen]
@@ -146,7 +150,7 @@ class Binding:
     def _start_thread(self, thread: str, image: str, picture: str, *, is_found: bool) -> None:
         store = self._store
         name = image if image in self.contents.files else image.rpartition("#")[0] or image
-        self._bind(thread, name, is_found=is_found)
+        self._bind(thread, name, picture, is_found=is_found)
         store.place({thread: name})
         if is_found:
             seen = SeenFile(self.contents.files[name].stamp, split_picture_id(picture)[0])

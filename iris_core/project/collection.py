@@ -11,7 +11,7 @@ from typing import Any, Self
 from iris_core.choice.verdicts import Verdict
 from iris_core.dataset.content import file_name
 from iris_core.dataset.frames import Frame, Sequence
-from iris_core.dataset.layouts import check_pattern, group_frames
+from iris_core.dataset.layouts import check_pattern
 from iris_core.dataset.pictures import Picture
 from iris_core.dataset.scan import PassedOver, find_frames
 from iris_core.dataset.video import close_videos
@@ -26,9 +26,11 @@ from iris_core.project import assignment, regrouping
 from iris_core.project.archive import reading
 from iris_core.project.assignment import Assignment
 from iris_core.project.binding import Binding
+from iris_core.project.bulk import without_collecting
 from iris_core.project.cache import Cache
 from iris_core.project.contents import Contents
 from iris_core.project.following import renames
+from iris_core.project.groups import Groups
 from iris_core.project.location import locate, work_nearby
 from iris_core.project.results import Comparison, FrameSnapshot, Results, SequenceSnapshot
 from iris_core.project.settings import Settings, method_of
@@ -43,6 +45,7 @@ log = logging.getLogger("iris_core")
 class Collection:
     """Results are computed when first asked for, and cached. Close it, or use `with`, to be sure work is saved."""
 
+    @without_collecting()
     def __init__(
         self,
         folder: str | PathLike[str],
@@ -105,7 +108,8 @@ class Collection:
             raise UserError(f"None of the pictures of {store.path.name} is in {self.folder}.")
         method = method_of(settings, self.project)
         moved_by_hand = {image: state for image, state in binding.states.items() if state.eye and not assigned}
-        files = renames(binding.before.files, contents, progress) if settings.manifest or moved_by_hand else {}
+        has_groups = settings.manifest or moved_by_hand or self.eyes_by_iris
+        files = renames(binding.before.files, contents, progress) if has_groups else {}
         images = regrouping.renamed_images(frames, files) if files else {}
         with store.together():
             binding.save_places()
@@ -125,9 +129,10 @@ class Collection:
         self.frames = {image: frames[image] for image in frames if image in assigned} if assigned else frames
         self.contents, self.binding = contents, binding
         self.settings, self.method = settings, method
+        self.eyes_by_iris = regrouping.renamed_manifest(self.eyes_by_iris, images)
         if not self.eyes_by_iris and not self.keeps_groups:
             self.eyes_by_iris = self.results.cached_groups(frames.values(), settings) or {}
-        self.sequences = self._grouped(settings)
+        self._groups = self._grouped(settings)
 
     def _notices(self) -> list[str]:
         notices = [
@@ -186,21 +191,28 @@ class Collection:
         if "pattern" in changes:
             check_pattern(list(self.frames.values()), settings.pattern)
         method = method_of(settings, self.project)
-        sequences = self._grouped(settings) if changes.keys() & {"pattern", "manifest", "by_iris"} else self.sequences
+        groups = self._grouped(settings) if changes.keys() & {"pattern", "manifest", "by_iris"} else self._groups
         if changes.keys() & {"distances_file", "quality_file"}:
             self._outside.read(settings, self.frames)
-        self.settings, self.method, self.sequences = settings, method, sequences
+        self.settings, self.method, self._groups = settings, method, groups
         for name in filter(settings.may_store, changes):
             self.store.set(name, getattr(settings, name))
 
     def group_by_iris(self, eyes: Mapping[str, str]) -> None:
         """Eyes by image, which outrank the layout that names suggest, and nothing that a person has said."""
         self.eyes_by_iris = eyes
-        self.sequences = self._grouped(self.settings)
+        self._groups = self._grouped(self.settings)
 
-    def _grouped(self, settings: Settings) -> list[Sequence]:
+    def _grouped(self, settings: Settings) -> Groups:
+        assigned = {image: frame.eye for image, frame in self._assigned.items()}
         by_iris = self.eyes_by_iris if settings.by_iris else {}
-        return group_frames(list(self.frames.values()), settings.manifest | self.moves(), settings.pattern, by_iris)
+        listed = settings.manifest | assigned
+        return Groups(self.frames, listed=listed, pattern=settings.pattern, by_iris=by_iris, moved=self.moves())
+
+    @property
+    def sequences(self) -> list[Sequence]:
+        """In the order of their first frames. It is another list whenever they change."""
+        return self._groups.sequences
 
     def moves(self) -> dict[str, str]:
         """The eyes that people have moved images to, or shared them out as."""
@@ -237,10 +249,12 @@ class Collection:
             self.rescan(progress)
         self.store.check_annotations({state.annotation for state in self.binding.states.values()} - {""})
 
+    @without_collecting()
     def rescan(self, progress: Progress = silently) -> None:
         """List the folder anew, as opening it does."""
         self.rebind(self._listed(), progress)
 
+    @without_collecting()
     def rebind(self, frames: dict[str, Frame] | None = None, progress: Progress = silently) -> None:
         """After revisions have come or gone other than by `apply`, or with `frames` from a new listing."""
         self.contents.flush()
@@ -261,8 +275,8 @@ class Collection:
         self.store.require_writable()
         with self.store.together():
             inverse = {image: self.binding.apply(image, change, self.author) for image, change in changes.items()}
-        if any(change.state.eye != inverse[image].state.eye for image, change in changes.items()):
-            self.sequences = self._grouped(self.settings)
+        moved = [(inverse[image], change.state.eye) for image, change in changes.items()]
+        self._groups.move({self.image_now(back) or "": eye for back, eye in moved if eye != back.state.eye})
         return inverse
 
     def end_visit(self) -> None:
@@ -275,7 +289,9 @@ class Collection:
 
     def images_affected_by(self, changes: Changes) -> set[str]:
         """Under their present names, and with the equal pictures that may show the same marks."""
-        return {frame.image for change in changes.values() for frame in self.contents.frames_showing(change.picture)}
+        return {
+            frame.image for change in changes.values() for frame in self.contents.frames_showing(change.picture)
+        } & self.frames.keys()
 
     def picture_id(self, frame: Frame) -> str:
         """Names the picture's content. The first call reads the file; empty if that fails."""

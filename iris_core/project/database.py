@@ -99,23 +99,37 @@ def intact_annotation(connection: sqlite3.Connection, name: str) -> tuple[str, b
     return None
 
 
+def format_of(path: Path) -> int | None:
+    """The file's format version, or None if it is no project. One from a newer release is refused."""
+    version = _asked(path, "PRAGMA user_version")
+    if version and version[0][0] > FORMAT_VERSION:
+        raise UserError(f"{path} was made by a newer release of Iris GUI. Upgrade to open it.")
+    schema = _asked(path, "SELECT type, name, sql FROM sqlite_master WHERE sql NOT NULL")
+    return int(version[0][0]) if version and _is_ours(version[0][0], schema) else None
+
+
+def is_intact(path: Path) -> bool:
+    """This reads the whole file."""
+    return _asked(path, "PRAGMA quick_check") == [("ok",)]
+
+
 def sound_version(path: Path) -> int | None:
-    """The file's format version, or None if it is damaged. One from a newer release is refused."""
+    """As `format_of`, and None too if the file is damaged."""
+    version = format_of(path)
+    return version if version and is_intact(path) else None
+
+
+def _asked(path: Path, query: str) -> list[Row]:
+    """Nothing, if the file is damaged."""
     try:
         with connect(path) as connection:
-            (version,) = connection.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT_VERSION:
-                raise UserError(f"{path} was made by a newer release of Iris GUI. Upgrade to open it.")
-            schema = connection.execute("SELECT type, name, sql FROM sqlite_master WHERE sql NOT NULL").fetchall()
-            if not _is_ours(version, schema) or connection.execute("PRAGMA quick_check").fetchone() != ("ok",):
-                return None
-            return int(version)
+            return connection.execute(query).fetchall()
     except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode == sqlite3.SQLITE_ERROR:
-            return None
-        raise UserError(f"Cannot read {path}: {error}.") from error
+        if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) != sqlite3.SQLITE_ERROR:
+            raise UserError(f"Cannot read {path}: {error}.") from error
     except (sqlite3.DatabaseError, UnicodeError):
-        return None
+        pass
+    return []
 
 
 def _is_ours(version: int, schema: Sequence[Row]) -> bool:
@@ -144,8 +158,8 @@ def revision_of(row: Row) -> Revision:
     name, thread, picture, image, parents, author, time, action, aspects = row[:9]
     annotation, shape, review, edited, unseen, blind, marked_by, marked_at, rivals, pinned, note, eye, tags = row[9:]
     marks = annotation, shape, review, edited == 1, unseen == 1, blind == 1, marked_by, marked_at, _words(rivals)
-    state = FrameState._make((*marks, pinned == 1, note, eye, _tags(tags)))
-    return Revision._make((name, thread, picture, image, _words(parents), author, time, action, _words(aspects), state))
+    state = FrameState(*marks, pinned == 1, note, eye, _tags(tags))
+    return Revision(name, thread, picture, image, tuple(parents.split()), author, time, action, _words(aspects), state)
 
 
 @lru_cache(maxsize=64)

@@ -31,15 +31,19 @@ def in_order(revisions: Iterable[Revision]) -> list[Revision]:
 
 def heads(revisions: Sequence[Revision]) -> list[Revision]:
     """The revisions that no other continues."""
+    return in_order(_heads(revisions))
+
+
+def _heads(revisions: Sequence[Revision]) -> list[Revision]:
     continued = {parent for revision in revisions for parent in revision.parents}
-    return in_order(revision for revision in revisions if revision.id not in continued)
+    return [revision for revision in revisions if revision.id not in continued]
 
 
 def present(revisions: Sequence[Revision]) -> FrameState:
     """One frame's state. Where people worked side by side, what each of them set is combined."""
     if len(revisions) == 1:
         return revisions[0].state
-    latest = heads(revisions)
+    latest = _heads(revisions)
     if len(latest) < 2:
         return latest[0].state if latest else UNTOUCHED
     pins, notes, eyes, tags = (standing(revisions, aspect) for aspect in ("pin", "note", "eye", "tags"))

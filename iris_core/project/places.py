@@ -19,6 +19,7 @@ ELSEWHERE = "/"  # no file's name starts with it, so a thread whose place does f
 
 @dataclass
 class Places:
+    pictures: dict[str, str]  # by thread
     names: dict[str, str]  # by thread: its file, or where that last was
     found: set[str]  # the threads whose file holds their picture
     before: FolderRecord  # this folder when it was last open, under whatever path
@@ -27,19 +28,25 @@ class Places:
 
 def picture_of(revisions: Mapping[str, Revision]) -> str:
     """A thread's picture. Of a very large file, later revisions hold a fuller digest than migrated ones."""
+    if len(revisions) == 1:
+        return next(iter(revisions.values())).picture
     return max([revision.picture for revision in revisions.values()], key=len)
+
+
+def _pictures_of(threads: Mapping[str, Mapping[str, Revision]]) -> dict[str, str]:
+    return dict(zip(threads, map(picture_of, threads.values()), strict=True))
 
 
 def place_threads(store: Store, contents: Contents, progress: Progress) -> Places:
     record = store.record
-    places = Places({}, set(), record)
-    _place(places, store.threads, record.places, record, contents, progress)
+    places = Places(_pictures_of(store.threads), {}, set(), record)
+    _place(places, record.places, record, contents, progress)
     for key, other, is_ours in _other_folders(store):
         unplaced = {
             thread: name.lstrip(ELSEWHERE) for thread, name in other.places.items() if thread not in places.names
         }
         known = len(places.found)
-        _place(places, store.threads, unplaced, other, contents, progress)
+        _place(places, unplaced, other, contents, progress)
         holds_most = 2 * (len(places.found) - known) >= len(unplaced)
         is_gone = key == UNKNOWN_FOLDER or (key != BESIDE and not Path(key).is_dir())
         is_first_opening = not places.before.files and not places.before.places
@@ -62,10 +69,10 @@ def place_foreign(
     """The file here of each thread of another project, whose `records` say where they were there."""
     hints = {thread: max(revisions.values()).image for thread, revisions in threads.items()}
     names = {thread: ELSEWHERE + hint for thread, hint in hints.items()}
-    places = Places({}, set(), FolderRecord())
+    places = Places(_pictures_of(threads), {}, set(), FolderRecord())
     for record in records:
         unplaced = {thread: name for thread, name in record.places.items() if thread not in places.found}
-        _place(places, threads, unplaced, record, contents, progress)
+        _place(places, unplaced, record, contents, progress)
     return names | {thread: places.names[thread] for thread in places.found}
 
 
@@ -78,17 +85,17 @@ def _other_folders(store: Store) -> Iterator[tuple[str, FolderRecord, bool]]:
 
 
 def _place(
-    places: Places,
-    threads: Mapping[str, Mapping[str, Revision]],
-    names: Mapping[str, str],
-    record: FolderRecord,
-    contents: Contents,
-    progress: Progress,
+    places: Places, names: Mapping[str, str], record: FolderRecord, contents: Contents, progress: Progress
 ) -> None:
+    pictures, digests = places.pictures, contents.digests
+    # Nearly always, nearly all are stills whose files have not changed.
+    unchanged = {thread: name for thread, name in names.items() if digests.get(name, "") == pictures.get(thread)}
+    places.names |= unchanged
+    places.found.update(unchanged)
+    if len(unchanged) == len(names):
+        return
     marked = {
-        thread: (name, split_picture_id(picture_of(threads[thread]))[0])
-        for thread, name in names.items()
-        if thread in threads
+        thread: (name, split_picture_id(pictures[thread])[0]) for thread, name in names.items() if thread in pictures
     }
     found = find_again(marked.values(), record.files, contents, progress)
     places.names |= {thread: found.get(file, file[0]) for thread, file in marked.items()}

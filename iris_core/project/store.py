@@ -72,9 +72,8 @@ class Store:
         if not self.path.exists():
             with database.creating(self.path):
                 return
-        with database.connect(self.path) as connection:
-            (version,) = connection.execute("PRAGMA user_version").fetchone()
-        if version < database.FORMAT_VERSION and database.sound_version(self.path):
+        version = database.format_of(self.path)
+        if version and version < database.FORMAT_VERSION and database.is_intact(self.path):
             backups.keep_for_good(self.path, version)
             migrate(self.path, self.path, folder)
 

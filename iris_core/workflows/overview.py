@@ -1,7 +1,7 @@
 """Where the review of a collection stands: summaries of its sequences, to filter, sort and steer by."""
 
 from collections.abc import Callable, Container, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from iris_core.choice.verdicts import Verdict
 from iris_core.dataset.frames import Frame, Sequence
@@ -43,14 +43,29 @@ ORDERS: dict[str, Callable[[Summary], float]] = {
 class Overview:
     """Holds what has been judged so far, and starts no analysis itself."""
 
-    def __init__(self, collection: Collection) -> None:
+    def __init__(self, collection: Collection, earlier: "Overview | None" = None) -> None:
+        """What `earlier` knows of the sequences that are still the same is taken over."""
         self.collection = collection
         self.sequences = collection.sequences
-        self.sequence_of = {frame.image: sequence for sequence in self.sequences for frame in sequence.frames}
-        self.numbers = {sequence: number for number, sequence in enumerate(self.sequences)}
-        self.verdicts: dict[Sequence, list[Verdict]] = {}
-        self._summaries = {sequence: self._summarised(sequence) for sequence in self.sequences}
-        self.reviewed = sum(summary.reviewed for summary in self._summaries.values())
+        self.numbers = dict(zip(self.sequences, range(len(self.sequences)), strict=True))
+        known = earlier._summaries if earlier else {}
+        new = [sequence for sequence in self.sequences if sequence not in known]
+        shares_any = len(new) < len(self.sequences)
+        self.sequence_of: dict[str, Sequence] = dict(earlier.sequence_of) if earlier and shares_any else {}
+        self.sequence_of |= {frame.image: sequence for sequence in new for frame in sequence.frames}
+        self.verdicts: dict[Sequence, list[Verdict]] = dict(earlier.verdicts) if earlier else {}
+        for gone in self.verdicts.keys() - self.numbers.keys():
+            del self.verdicts[gone]
+        self._summaries: dict[Sequence, Summary] = {
+            sequence: known.get(sequence) or self._summarised(sequence) for sequence in self.sequences
+        }
+        self.reviewed = sum(summary.accepted + summary.rejected for summary in self._summaries.values())
+
+    def forget_verdicts(self) -> None:
+        for sequence in self.verdicts:
+            summary = self._summaries[sequence]
+            self._summaries[sequence] = replace(summary, doubt=None, quality=None, problems=None)
+        self.verdicts = {}
 
     def summary(self, sequence: Sequence) -> Summary:
         return self._summaries[sequence]

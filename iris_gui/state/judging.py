@@ -50,12 +50,12 @@ class Judging(QObject):
     def start_over(self, overview: Overview, current: Sequence) -> None:
         """After the sequences or the settings have changed."""
         self._overview, self._current, self.comparison = overview, current, None
+        for sequence in self._outdated.keys() & overview.numbers.keys():
+            overview.update(sequence, None)
         self._outdated.clear()
         self._judged = deque()
         for worker in (self._comparer, self._catching_up):
             worker.forget()
-        for sequence in list(overview.verdicts):
-            overview.update(sequence, None)
 
     def enter(self, sequence: Sequence) -> None:
         left, self._current, self.comparison = self._current, sequence, None

@@ -54,6 +54,7 @@ class Session(QObject):
         super().__init__(parent)
         self.overview, self.collection = overview, overview.collection
         self.listing = overview.sequences  # as filtered and sorted
+        self._surveyed: Overview | None = None  # made ready by long work that changed the sequences
         self.history = QUndoStack(self)
         self._chose_blind = bool(self.collection.recall("blind"))
         self.shown: Shown | None = None  # None while loading, and for an unreadable file
@@ -178,9 +179,16 @@ class Session(QObject):
 
     def run(self, title: str, work: Callable[[Progress], T], done: Callable[[T], object] = id) -> None:
         """Long work. Edits wait until it ends, so that it sees one state of the project."""
+
+        def work_and_survey(progress: Progress) -> T:
+            result = work(progress)
+            if self.collection.sequences is not self.overview.sequences:
+                self._surveyed = Overview(self.collection)
+            return result
+
         self.require_idle()
         self.analysis.cancel()
-        self.task.start(title, work, done, patience=_PATIENCE)
+        self.task.start(title, work_and_survey, done, patience=_PATIENCE)
 
     def change(self, title: str, changes: Callable[[Progress], Changes]) -> None:
         """One step of the undo history, for changes that take reading or computing."""
@@ -209,6 +217,8 @@ class Session(QObject):
     def do(self, title: str, changes: Changes, *, merges: bool = False, shown: Shown | None = None) -> None:
         """One step of the undo history. `shown` spares loading again what is already in hand."""
         self.require_editable()
+        if self.collection.sequences is not self.overview.sequences:  # the work that made the changes regrouped too
+            self.start_over()
         if changes:
             self.collection.keeps_groups = True
             image = self.frame.image if self.frame.image in changes else next(iter(changes))
@@ -221,10 +231,13 @@ class Session(QObject):
     def _apply(self, changes: Changes, shown: Shown | None) -> Changes:
         before = self.collection.state(self.frame)
         inverse = self.collection.apply(changes)
-        if self.collection.sequences is not self.overview.sequences:
-            self.start_over()
-            return inverse
         affected = self.collection.images_affected_by(changes)
+        if self.collection.sequences is not self.overview.sequences:
+            overview = Overview(self.collection, self.overview)
+            for sequence in {overview.sequence_of[image] for image in affected}:
+                overview.update(sequence, None)
+            self._take_overview(overview)
+            return inverse
         has_other_marks = self.collection.state(self.frame).annotation != before.annotation
         if shown:
             self.shown = shown
@@ -237,9 +250,15 @@ class Session(QObject):
 
     def start_over(self) -> None:
         """After the collection's files, sequences or settings have changed."""
-        if self.collection.sequences is not self.overview.sequences:
-            self.overview = Overview(self.collection)
-            self._place_at(self.frame.image)
+        overview, self._surveyed = self._surveyed or self.overview, None
+        if overview.sequences is not self.collection.sequences:
+            overview = Overview(self.collection)
+        overview.forget_verdicts()
+        self._take_overview(overview)
+
+    def _take_overview(self, overview: Overview) -> None:
+        self.overview = overview
+        self._place_at(self.frame.image)
         self._table_stamps = self.collection.table_stamps()
         self.judging.start_over(self.overview, self.sequence)
         self.reanalysing.emit()

@@ -30,6 +30,7 @@ _COLUMNS = (
     *("image", "width", "height", "eye", "review", "edited", "mask"),
     *(f"{part}_{name}" for part in ("pupil", "iris") for name in ("x", "y", "r", "stretch", "skew")),
     *("origin", "ring_origin", "mask_origin", "model", "author", "changed_at", "tags", "picture"),
+    *("pupil_exact", "iris_exact"),
 )
 _IMAGES = "images.sha256"
 _TABLES = ("frames.csv", "export.json", "DATASHEET.md", _IMAGES, checksums.CHECKSUMS)
