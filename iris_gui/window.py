@@ -3,17 +3,19 @@
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QSettings, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QMainWindow
 
 from iris_gui.menus import Menus
 from iris_gui.opening import Opener, recent_folders
 from iris_gui.views.status import StatusBar
 from iris_gui.views.welcome import WelcomePage
+from iris_gui.widgets.keys import latin_key
 from iris_gui.workspace import Workspace
 
 _NOTICE_MS = 8000
-_HELD = {Qt.Key.Key_V.value: "hides_overlay", Qt.Key.Key_Space.value: "pans"}
+_HELD = {"V": "glances", "Space": "pans"}  # the editor's flags
+_SIDE_BUTTONS = {Qt.MouseButton.BackButton: "go.previous-frame", Qt.MouseButton.ForwardButton: "go.next-frame"}
 _ENDS_TYPING = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
@@ -52,25 +54,36 @@ class Window(QMainWindow):
             if isinstance(self.focusWidget(), QLineEdit | QAbstractSpinBox):
                 event.accept()
                 return True
-        elif event.type() == QEvent.Type.WindowDeactivate and self.workspace.review:
-            self.workspace.review.editor.pans = False  # the key's release will go to another window
+        elif event.type() == QEvent.Type.WindowDeactivate and hasattr(self, "workspace"):
+            for key in _HELD:
+                self._hold(key, held=False)  # its release will go to another window
         elif event.type() == QEvent.Type.PaletteChange and hasattr(self, "menus"):
             self.menus.paint_icons()
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Only keys that no shortcut and no field has taken come here."""
+        key = latin_key(event)
         if event.key() in _ENDS_TYPING:
             self.workspace.end_typing()
-        self._hold(event, held=True)
+        elif key in _HELD:
+            self._hold(key, held=True)
+        else:
+            self.menus.run_key(key, is_repeat=event.isAutoRepeat())
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
-        self._hold(event, held=False)
+        key = latin_key(event).rpartition("+")[2]  # whatever modifier has gone down meanwhile
+        if key in _HELD and not event.isAutoRepeat():
+            self._hold(key, held=False)
 
-    def _hold(self, event: QKeyEvent, *, held: bool) -> None:
-        page = self.workspace.review
-        if page and event.key() in _HELD and not event.isAutoRepeat() and not event.modifiers():
-            setattr(page.editor, _HELD[event.key()], held)
+    def _hold(self, key: str, *, held: bool) -> None:
+        if page := self.workspace.review:
+            setattr(page.editor, _HELD[key], held)
             page.editor.changed.emit()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() in _SIDE_BUTTONS:
+            self.menus.run(_SIDE_BUTTONS[event.button()])
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -90,7 +90,7 @@ class Lab(RuleBasedStateMachine):
     def regroup(self, number, other):
         eye = self.name(other).partition("/")[0]
         self.decide(self.visit(number), moved_to=eye)
-        self.user.press("Ctrl+M")
+        self.user.press("Ctrl+Shift+M")
         self.user.dialog().eye.setEditText(eye)
         self.user.push("Move")
 

@@ -80,7 +80,7 @@ def test_rejecting_the_choice_moves_it_and_says_why(user, folder):
 def test_selections_only_and_doubt(user, folder):
     save(folder / "c/7.png", render(2, openness=0).pixels)
     user.open(folder).finish_analysis()
-    user.press("Ctrl+H", "Return", "Return", "Return", "Ctrl+H")
+    user.press("Ctrl+Shift+H", "Return", "Return", "Return", "Ctrl+Shift+H")
     overview = user.session.overview
     for sequence in overview.sequences:
         assert overview.summary(sequence).accepted == 1
@@ -249,10 +249,10 @@ def test_view_commands_change_the_picture_and_not_the_work(user, folder):
         user.press(key)
         pictures.append(user.page.eye.grab().toImage())
     user.press("I")
-    user.dialog().sliders["brightness"].setValue(40)
+    user.page.appearance.sliders["brightness"].setValue(40)
     pictures.append(user.page.eye.grab().toImage())
     assert all(pictures.count(picture) == 1 for picture in pictures)
-    user.push("Close")
+    assert not user.page.appearance.geometry().intersects(user.page.eye.parentWidget().geometry())
     was_dark = theme.is_dark()
     user.press("Ctrl+T")
     assert (user.window.palette().window().color().lightness() > 128) == was_dark

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
+from iris_core.editing.grips import axis_handles
 from iris_core.model.labels import Label
 from iris_core.workflows import review
 from tests import jobs
@@ -130,13 +131,14 @@ def test_lid_from_three_points_keeps_its_handles(user, folder):
 def test_circles_by_drag_keys_snap_points_and_typing(user, folder):
     user.open(folder)
     start = user.annotation.ring
-    user.drag([start.limbus.points(0), np.add(start.limbus.points(0), (6, 0))])
+    rim = axis_handles(start)[-2].angle + 0.8  # between two handles
+    user.drag([start.limbus.points(rim), start.limbus.moved(0, 0, 6).points(rim)])
     assert user.annotation.ring.limbus.r == pytest.approx(start.limbus.r + 6, abs=1)
-    user.drag([(start.pupil.x, start.pupil.y), (start.pupil.x + 4, start.pupil.y)])
+    user.drag([(start.pupil.x, start.pupil.y), (start.pupil.x + 7, start.pupil.y)])
     moved = user.annotation.ring.pupil
     user.press("Shift+Up", "+")
     assert user.annotation.ring.pupil == moved.moved(0, -1, 1)
-    user.press("Shift+Left", "Shift+Left", "S")
+    user.press(*["Shift+Left"] * 5, "S")
     assert user.annotation.ring.pupil.separation(render(0).ring.pupil) < 1.5
     user.click(*(render(0).ring.limbus.points(angle) for angle in (0, 3.3, 5)))
     assert user.annotation.ring.limbus.separation(render(0).ring.limbus) < 3
@@ -182,7 +184,9 @@ def test_copy_follows_rotation_and_spares_work(user, folder):
     user.open(folder).press("D", "Return", "A", "A", "4")
     user.page.editor.pick(size=6)
     user.click(user.annotation.ring.to_image(4.5, 0.4))
-    user.press("Ctrl+D", "D")
+    user.press("Ctrl+D")
+    user.dialog()
+    user.press("Return", "D")
     assert not marked(user, Label.OTHER).any()
     user.press("D")
     assert at(marked(user, Label.OTHER), user.annotation.ring.to_image(4.8, 0.4))

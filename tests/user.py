@@ -3,7 +3,7 @@
 import time
 
 from PySide6.QtCore import QEvent, QPointF, QSettings, Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QPushButton
 
@@ -11,6 +11,7 @@ from iris_gui.app import start
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 PLAIN, CONTROL = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ControlModifier
+SHIFT = Qt.KeyboardModifier.ShiftModifier
 
 
 class User:
@@ -54,6 +55,7 @@ class User:
 
     def settle(self):
         self.wait(lambda: self.window.workspace.review and self.session.is_settled and self.page.matrix.shown)
+        self.wait(lambda: not self.page.editor.supply.worker.is_busy)
 
     def finish_analysis(self):
         self.wait(lambda: len(self.session.overview.verdicts) == len(self.session.overview.sequences), 3600)
@@ -96,8 +98,13 @@ class User:
     def place(point, view):
         return view.to_screen().map(QPointF(float(point[0]), float(point[1]))).toPoint()
 
-    def click_row(self, view, row):
-        QTest.mouseClick(view.viewport(), LEFT, pos=view.visualRect(view.model().index(row, 0)).center())
+    def hover(self, point):
+        place = QPointF(self.place(point, self.page.eye))
+        none = Qt.MouseButton.NoButton
+        QApplication.sendEvent(self.page.eye, QMouseEvent(QEvent.Type.MouseMove, place, place, none, none, PLAIN))
+
+    def click_row(self, view, row, button=LEFT, keys=PLAIN):
+        QTest.mouseClick(view.viewport(), button, keys, pos=view.visualRect(view.model().index(row, 0)).center())
 
     def click_cell(self, row, column, *, twice=False):
         plot = self.page.matrix.matrix

@@ -1,57 +1,33 @@
-"""Setting, dragging and snapping the pupil and the limbus."""
+"""Setting and snapping the pupil and the limbus."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 import cv2
 import numpy as np
 
 from iris_core.arrays import Bytes, Floats, Point
+from iris_core.editing.outlines import widest_gap
+from iris_core.editing.slivers import without_slivers
 from iris_core.errors import UserError
 from iris_core.methods.segmentation.circles import radial_edges
 from iris_core.methods.segmentation.proposal import Method, propose_occlusion
 from iris_core.model.annotation import Annotation
-from iris_core.model.geometry import Boundary, Ring, fit_boundary_robustly
+from iris_core.model.geometry import Boundary, Ring, ellipse_through, fit_boundary_robustly
+from iris_core.model.labels import Label
 
 Part = Literal["pupil", "limbus"]
+
+PARTS: tuple[Part, Part] = "pupil", "limbus"
 
 _FAILED_FIT = 0.2  # in limbus radii: a limbus that is moved further was not on the iris
 _ALL_ROUND = np.linspace(0, 2 * np.pi, 128, endpoint=False)
 _SIDES = _ALL_ROUND[(np.sin(_ALL_ROUND) < 0.45) & (np.sin(_ALL_ROUND) > -0.8)]  # where lids seldom hide the limbus
-
-
-@dataclass(frozen=True)
-class Grip:
-    """Where a drag took hold of the ring."""
-
-    ring: Ring
-    part: Part
-    start: Point
-    resizes: bool
-
-    @staticmethod
-    def at(ring: Ring, point: Point, tolerance: float) -> "Grip | None":
-        """On a rim it resizes; inside, it moves the innermost circle there, and the other if they would cross."""
-        reaches: dict[Part, float] = {
-            "pupil": float(ring.pupil.reach(*point)),
-            "limbus": float(ring.limbus.reach(*point)),
-        }
-        gaps = {part: abs(reach - 1) * boundary_of(ring, part).r for part, reach in reaches.items()}
-        nearest = min(gaps, key=lambda part: gaps[part])
-        if gaps[nearest] <= min(tolerance, boundary_of(ring, nearest).r / 2):
-            return Grip(ring, nearest, point, resizes=True)
-        return next((Grip(ring, part, point, resizes=False) for part, reach in reaches.items() if reach < 1), None)
-
-    def dragged(self, to: Point, *, both: bool = False) -> Ring:
-        boundary = boundary_of(self.ring, self.part)
-        if self.resizes:
-            return replaced(
-                self.ring, self.part, boundary.moved(0, 0, boundary.through(to).r - boundary.through(self.start).r)
-            )
-        dx, dy = to[0] - self.start[0], to[1] - self.start[1]
-        alone = replaced(self.ring, self.part, boundary.moved(dx, dy))
-        return alone if alone.is_valid and not both else self.ring.scaled(1, dx, dy)
+_DARK_CORE = 0.65  # a disc whose middle has less than this share of its rim's grey holds the pupil
+_SNAP_REACHES = (0.2, 0.12, 0.1)  # in radii: how far each round looks for the edge
+_SNAP_LIMIT = 0.4  # in radii: an edge that is further off belongs to something else
+_STIFFNESS = {"pupil": 0.01, "limbus": 0.1}  # how firmly a snap keeps the shape; the limbus shows less of its rim
 
 
 def boundary_of(ring: Ring, part: Part) -> Boundary:
@@ -60,6 +36,34 @@ def boundary_of(ring: Ring, part: Part) -> Boundary:
 
 def replaced(ring: Ring, part: Part, boundary: Boundary) -> Ring:
     return Ring(boundary, ring.limbus) if part == "pupil" else Ring(ring.pupil, boundary)
+
+
+def gap_to(boundary: Boundary, point: Point) -> float:
+    """From the rim, in pixels, roughly."""
+    return abs(float(boundary.reach(*point)) - 1) * boundary.r
+
+
+def nearest_part(ring: Ring, points: Floats) -> Part:
+    """The boundary along which `points`, (n, 2), run."""
+    return min(PARTS, key=lambda part: np.abs(np.log(boundary_of(ring, part).reach(*points.T) + 1e-3)).mean())
+
+
+def with_axes(boundary: Boundary, along: float, across: float, turn: float) -> Boundary:
+    """As `Boundary.from_axes`, keeping the centre and any free outline."""
+    return replace(boundary, **vars(Boundary.from_axes(boundary.x, boundary.y, along, across, turn)))
+
+
+def ellipse_along(points: Floats, ring: Ring | None) -> Boundary:
+    """Through five or more points, (n, 2). If they keep to one side, the present boundary supplies the far side."""
+    if ring:
+        present = boundary_of(ring, nearest_part(ring, points))
+        if widest_gap(present, points) > 1.15 * np.pi and np.abs(present.reach(*points.T) - 1).max() < _SNAP_LIMIT:
+            far_side = np.angle(-np.exp(1j * present.angle_of(*points.T)).mean()) + np.linspace(-0.6, 0.6, len(points))
+            points = np.r_[points, np.stack(present.points(far_side), 1)]
+    ellipse = ellipse_through(points)
+    if ellipse is None:
+        raise UserError("Those points lie on no ellipse. Spread them along the rim.")
+    return ellipse
 
 
 def from_centre(centre: Point, rim: Point) -> Boundary:
@@ -76,7 +80,7 @@ def placed(grey: Bytes, ring: Ring | None, circle: Boundary, *, snap: bool) -> t
     core, rim = (
         np.median(_profiles(grey, circle, _SIDES, np.linspace(*span, 6))) for span in ((0.05, 0.25), (0.7, 0.85))
     )
-    part = "limbus" if core < 0.65 * rim else "pupil"
+    part = "limbus" if core < _DARK_CORE * rim else "pupil"
     circle = snapped(grey, circle, part) if snap else circle
     scales = np.geomspace(1.3, 5.5, 90) if part == "pupil" else np.geomspace(0.12, 0.8, 90)
     profile = np.log(np.median(_profiles(grey, circle, _SIDES, scales), axis=0) + 30)
@@ -87,16 +91,31 @@ def placed(grey: Bytes, ring: Ring | None, circle: Boundary, *, snap: bool) -> t
     return refined if refined.is_valid else guess, part
 
 
-def snapped(grey: Bytes, boundary: Boundary, part: Part) -> Boundary:
-    """The nearby boundary that best follows the picture's dark-to-light edge."""
-    angles, stiffness = (_ALL_ROUND, 0.01) if part == "pupil" else (_SIDES, 0.1)
-    fit = boundary
-    for reach in (0.2, 0.12, 0.1):
+def snapped(grey: Bytes, boundary: Boundary, part: Part, flags: Bytes | None = None) -> Boundary:
+    """The nearby ellipse that best follows the picture's dark-to-light edge. `flags` say where that is hidden."""
+    angles = _ALL_ROUND if part == "pupil" else _SIDES
+    if flags is not None:
+        x, y = (own[None].astype(np.float32) for own in boundary.moved(0, 0, -0.05 * boundary.r).points(_ALL_ROUND))
+        hidden = cv2.remap(flags, x, y, cv2.INTER_NEAREST, borderValue=(int(Label.LID),))[0] & int(
+            Label.LID | Label.LASH
+        )
+        if 0 < np.count_nonzero(hidden) < 0.75 * len(hidden):
+            angles = _ALL_ROUND[hidden == 0]
+    fit = boundary.ellipse
+    for reach in _SNAP_REACHES:
         x, y, strength = radial_edges(grey, fit, max(3.0, reach * fit.r), angles)
         if np.median(strength) < 1e-3:
             return boundary
-        fit = fit_boundary_robustly(x, y, np.minimum(strength, np.median(strength)) ** 2, 0.02 * fit.r, stiffness)
-    return fit if fit.separation(boundary) < 0.4 * boundary.r else boundary
+        fit = _fitted_like(fit, x, y, np.minimum(strength, np.median(strength)) ** 2, _STIFFNESS[part])
+    return fit if fit.separation(boundary) < _SNAP_LIMIT * boundary.r else boundary
+
+
+def _fitted_like(shape: Boundary, x: Floats, y: Floats, weights: Floats, stiffness: float) -> Boundary:
+    """Fitted where `shape` is a circle, so that the stiffness holds an off-axis eye flat and does not round it."""
+    stretching = np.array([[1 + shape.stretch, shape.skew], [shape.skew, 1 - shape.stretch]])
+    x, y = np.linalg.solve(stretching, np.stack([x, y]))
+    fit = fit_boundary_robustly(x, y, weights, 0.02 * shape.r, stiffness)
+    return ellipse_through(fit.rim() @ stretching) or shape
 
 
 def _profiles(grey: Bytes, circle: Boundary, angles: Floats, scales: Floats) -> Floats:
@@ -111,7 +130,9 @@ def with_ring(annotation: Annotation, ring: Ring) -> Annotation:
     """With boundaries that a person has set."""
     if not ring.is_valid:
         raise UserError("The pupil must lie inside the limbus.")
-    return annotation if ring == annotation.ring else replace(annotation, ring=ring, ring_origin="hand")
+    return (
+        annotation if ring == annotation.ring else replace(without_slivers(annotation), ring=ring, ring_origin="hand")
+    )
 
 
 def needs_new_occlusion(annotation: Annotation, ring: Ring) -> bool:

@@ -7,12 +7,15 @@ import numpy as np
 
 from iris_core.arrays import Floats, Point
 from iris_core.model.annotation import Annotation, Raster
+from iris_core.model.geometry import Boundary, Ring
 from iris_core.model.labels import Label
 from iris_core.model.lids import fit_lid, lid_height
 
 
 def with_lid(annotation: Annotation, points: Floats) -> Annotation:
     """Fit a lid to a stroke or to three points, (n, 2). It replaces whatever marked that lid before."""
+    if np.ptp(points[:, 1]) > np.ptp(points[:, 0]):
+        return _with_sideways_lid(annotation, points)
     curve = fit_lid(points)
     height, width = annotation.size
     limbus = annotation.ring.limbus if annotation.ring else None
@@ -29,6 +32,19 @@ def with_lid(annotation: Annotation, points: Floats) -> Annotation:
     painted[half] &= 255 - int(Label.LID | Label.LID_ERASED)
     cleared = replace(annotation, painted=Raster.of(painted))
     return cleared.corrected(upper_lid=curve) if upper else cleared.corrected(lower_lid=curve)
+
+
+def _with_sideways_lid(annotation: Annotation, points: Floats) -> Annotation:
+    """From a camera on its side. A curve gives a height for each column, so this lid is painted, without handles."""
+    painted = annotation.painted.expanded(annotation.size)
+    ring = annotation.ring and Ring(_transposed(annotation.ring.pupil), _transposed(annotation.ring.limbus))
+    upright = Annotation(annotation.size[::-1], ring, Raster.of(np.ascontiguousarray(painted.T)))
+    flags = with_lid(upright, points[:, ::-1]).flags()
+    return annotation.corrected(painted=Raster.of(np.ascontiguousarray(flags.T)))
+
+
+def _transposed(boundary: Boundary) -> Boundary:
+    return Boundary(boundary.y, boundary.x, boundary.r, -boundary.stretch, boundary.skew)
 
 
 def handles(annotation: Annotation) -> list[Point]:

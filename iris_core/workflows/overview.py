@@ -13,6 +13,7 @@ class Summary:
     frames: int
     accepted: int
     rejected: int
+    disputed: int
     doubt: float | None  # the highest among unreviewed frames; None until the sequence is analysed
     quality: float | None  # of the chosen frame
     problems: int | None
@@ -82,7 +83,7 @@ class Overview:
     def _summarised(self, sequence: Sequence) -> Summary:
         collection = self.collection
         reviews = [collection.review(frame) for frame in sequence.frames]
-        counts = len(reviews), reviews.count("accepted"), reviews.count("rejected")
+        counts = len(reviews), reviews.count("accepted"), reviews.count("rejected"), reviews.count("disputed")
         if not (verdicts := self.verdicts.get(sequence)):
             return Summary(*counts, None, None, None)
         return Summary(

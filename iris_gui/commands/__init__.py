@@ -8,6 +8,7 @@ for _module in (
     "hints",
     "tools",
     "review",
+    "vocabulary",
     "learning",
     "sequences",
     "audit",

@@ -1,16 +1,22 @@
 """The Edit menu."""
 
+import math
+from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QWidget
 
 from iris_core.editing import circles
+from iris_core.editing.grips import turned
 from iris_core.errors import UserError
-from iris_core.model.geometry import Ring
-from iris_core.workflows import review
+from iris_core.model.geometry import Boundary
+from iris_core.workflows import several
 from iris_gui.commands.table import Command, add, command
 from iris_gui.dialogs.circles import CirclesDialog
+from iris_gui.state.deciding import decide
 from iris_gui.state.editor import Editor
+from iris_gui.state.navigation import Navigator
 from iris_gui.state.session import Session
 from iris_gui.views.review import ReviewPage
 
@@ -33,26 +39,35 @@ def redo(session: Session) -> None:
 
 @command("edit.cancel", "Cancel the gesture", "Esc")
 def cancel(page: ReviewPage) -> None:
-    """Drop the stroke or the points under way."""
+    """Drop the stroke or the points under way, and the selection."""
     page.editor.reset()
     page.setFocus()
+    page.navigator.select([])
+
+
+@command("edit.select-all", "Select all frames", "Ctrl+A")
+def select_all(session: Session, navigator: Navigator) -> None:
+    """Those of this sequence; after a search, those that it found."""
+    frames, matches = session.sequence.frames, navigator.matches
+    navigator.select(index for index, frame in enumerate(frames) if matches is None or frame.image in matches)
 
 
 @command("edit.reset", "Reset to the proposal", "R", "backup-restore")
-def reset(session: Session) -> None:
-    """Drop this frame's edits and its verdict. It can be undone."""
-    session.do("Reset", review.reset(session.collection, session.require_loaded()))
+def reset(session: Session, navigator: Navigator) -> None:
+    """Drop the selected frames' edits and verdicts. It can be undone."""
+    decide("Reset", several.reset, session, navigator)
 
 
-def _ring(editor: Editor) -> Ring:
-    if not editor.annotation.ring:
-        raise UserError("This frame has no circles yet.")
-    return editor.annotation.ring
+def _change_boundary(verb: str, editor: Editor, change: Callable[[Boundary], Boundary]) -> None:
+    ring, part = editor.annotation.ring, editor.part
+    if ring is None:
+        raise UserError("This frame has no boundaries yet.")
+    editor.set_ring(f"{verb} the {part}", circles.replaced(ring, part, change(circles.boundary_of(ring, part))))
 
 
-@command("edit.type-circles", "Type the circles…", "T", starts_group=True)
+@command("edit.type-circles", "Type the boundaries…", "T", starts_group=True)
 def type_circles(parent: QWidget, editor: Editor) -> None:
-    """Give both centres and radii as numbers."""
+    """Give their centres, axes and turns as numbers."""
     CirclesDialog(parent, editor).open()
 
 
@@ -67,27 +82,32 @@ def switch_circle(editor: Editor) -> None:
     editor.session.notice.emit(f"Keys now move the {editor.part}.")
 
 
-@command("edit.snap", "Snap the circle to its edge", "S", "magnet")
+@command("edit.snap", "Snap the boundary to its edge", "S", "magnet")
 def snap(editor: Editor) -> None:
-    """Fit the last moved circle to the nearest edge in the picture."""
-    ring, part = _ring(editor), editor.part
-    snapped = circles.snapped(editor.session.require_shown().picture.grey, circles.boundary_of(ring, part), part)
-    editor.set_ring(f"Snap the {part}", circles.replaced(ring, part, snapped))
+    """Fit the last moved boundary to the nearest edge in the picture, where no lid or lash is marked."""
+    shown = editor.session.require_shown()
+    snapped = partial(circles.snapped, shown.picture.grey, part=editor.part, flags=shown.annotation.flags())
+    _change_boundary("Snap", editor, snapped)
 
 
-def _nudge(change: tuple[float, float, float], editor: Editor) -> None:
-    ring, part = _ring(editor), editor.part
-    editor.set_ring(f"Nudge the {part}", circles.replaced(ring, part, circles.boundary_of(ring, part).moved(*change)))
+def _nudge(right: float, down: float, larger: float, page: ReviewPage) -> None:
+    shift = page.eye.orientation.transform().inverted()[0].map(QPointF(right, down))  # as it is seen
+    _change_boundary("Nudge", page.editor, lambda boundary: boundary.moved(shift.x(), shift.y(), larger))
 
 
-for _way, _keys, _change in (
-    ("left", "Shift+Left", (-1, 0, 0)),
-    ("right", "Shift+Right", (1, 0, 0)),
-    ("up", "Shift+Up", (0, -1, 0)),
-    ("down", "Shift+Down", (0, 1, 0)),
-    ("larger", "+ =", (0, 0, 1)),
-    ("smaller", "-", (0, 0, -1)),
+def _turn(degrees: float, page: ReviewPage) -> None:
+    by = math.radians(-degrees if page.eye.orientation.mirrored else degrees)
+    _change_boundary("Turn", page.editor, partial(turned, by=by))
+
+
+for _way, _keys, _run, _tip in (
+    ("left", "Shift+Left", partial(_nudge, -1, 0, 0), "By one pixel."),
+    ("right", "Shift+Right", partial(_nudge, 1, 0, 0), "By one pixel."),
+    ("up", "Shift+Up", partial(_nudge, 0, -1, 0), "By one pixel."),
+    ("down", "Shift+Down", partial(_nudge, 0, 1, 0), "By one pixel."),
+    ("larger", "+ =", partial(_nudge, 0, 0, 1), "By one pixel."),
+    ("smaller", "-", partial(_nudge, 0, 0, -1), "By one pixel."),
+    ("anticlockwise", "<", partial(_turn, 2), "By two degrees."),
+    ("clockwise", ">", partial(_turn, -2), "By two degrees."),
 ):
-    add(
-        Command(f"edit.circle-{_way}", f"Circle {_way}", partial(_nudge, _change), "By one pixel.", _keys, repeats=True)
-    )
+    add(Command(f"edit.circle-{_way}", f"Boundary {_way}", _run, _tip, _keys, repeats=True))

@@ -1,10 +1,15 @@
 """The Go menu."""
 
+from PySide6.QtWidgets import QWidget
+
+from iris_core.display.numbering import frame_numbers
 from iris_core.errors import UserError
 from iris_gui.commands.table import command
+from iris_gui.dialogs.form import Form
 from iris_gui.state.navigation import Navigator
 from iris_gui.state.session import Session
 from iris_gui.views.review import ReviewPage
+from iris_gui.widgets.basic import spin
 
 
 @command("go.next-frame", "Next frame", "D Right", "chevron-right", repeats=True)
@@ -31,7 +36,43 @@ def previous_sequence(navigator: Navigator) -> None:
     navigator.step_sequence(-1)
 
 
-@command("go.doubtful", "Most doubtful frame", "N", "help-rhombus-outline", starts_group=True)
+@command("go.frame", "Go to frame…", "Ctrl+G")
+def to_frame(parent: QWidget, session: Session, navigator: Navigator) -> None:
+    """By its number in this sequence."""
+    numbers = frame_numbers(session.sequence)
+    number = spin(min(numbers), max(numbers), numbers[session.index])
+
+    def go() -> None:
+        number.interpretText()
+        navigator.to_number(number.value())
+
+    dialog = Form(parent, "Go to frame", "Go", go)
+    dialog.fields.addRow("Frame", number)
+    dialog.open()
+    number.setFocus()
+    number.selectAll()
+
+
+def _is_playing(navigator: Navigator) -> bool:
+    return navigator.is_playing
+
+
+@command("go.play", "Play", "Shift+Space", "play", checked=_is_playing)
+def play(navigator: Navigator) -> None:
+    """Run through the sequence, or the selected frames, or stop."""
+    if navigator.is_playing:
+        navigator.stop()
+    else:
+        navigator.play()
+
+
+@command("go.problem", "Next problem", "Shift+N", "alert", starts_group=True, repeats=True)
+def problem(navigator: Navigator) -> None:
+    """The next frame that has a problem and is not rejected, or that is disputed."""
+    navigator.to_problem()
+
+
+@command("go.doubtful", "Most doubtful frame", "N", "help-rhombus-outline")
 def doubtful(navigator: Navigator) -> None:
     """The unreviewed frame that most likely needs correcting."""
     navigator.to_doubtful()
@@ -52,7 +93,7 @@ def _steps_by_choice(navigator: Navigator) -> bool:
 @command(
     "go.selections-only",
     "Selections only",
-    "Ctrl+H",
+    "Ctrl+Shift+H",
     "star-box-multiple-outline",
     checked=_steps_by_choice,
 )
@@ -63,7 +104,7 @@ def selections_only(session: Session, navigator: Navigator) -> None:
         navigator.enter(session.sequence)
 
 
-@command("go.find", "Find a sequence", "Ctrl+F", "magnify")
+@command("go.find", "Search", "Ctrl+F", "magnify")
 def find(page: ReviewPage) -> None:
-    """Filter the list by name."""
+    """In the sequences' names, and the frames' notes, authors and tags."""
     page.sequences.search.setFocus()

@@ -4,25 +4,16 @@ from importlib.metadata import version
 
 from PySide6.QtWidgets import QWidget
 
-from iris_gui.commands.table import COMMANDS, MENUS, command
-from iris_gui.dialogs.form import Form
-from iris_gui.widgets.basic import Table, ask
+from iris_gui.commands.table import command
+from iris_gui.dialogs.keys import KeysDialog
+from iris_gui.state.keymap import Keymap
+from iris_gui.widgets.basic import ask
 
 
 @command("help.keys", "Keys", "F1 ?", "keyboard-outline", needs="nothing")
-def keys(parent: QWidget) -> None:
-    """Every command with its key."""
-    dialog, table = Form(parent, "Keys"), Table()
-    rows = [
-        (menu, own.title.rstrip("…"), own.keys.replace(" ", "  or  "), own.tip)
-        for menu in MENUS
-        for own in COMMANDS.values()
-        if own.menu == menu
-    ]
-    table.fill(("Menu", "Command", "Key", "What it does"), rows)
-    dialog.fields.addRow(table)
-    table.setMinimumSize(1000, 540)
-    dialog.open()
+def keys(parent: QWidget, keymap: Keymap) -> None:
+    """Every command with its key, which you can change."""
+    KeysDialog(parent, keymap).open()
 
 
 @command("help.about", "About", needs="nothing")

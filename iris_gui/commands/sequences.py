@@ -8,10 +8,10 @@ from iris_gui.state.session import Session
 from iris_gui.views.review import ReviewPage
 
 
-@command("review.move", "Move the selected frames…", "Ctrl+M", starts_group=True)
+@command("review.move", "Move the selected frames…", "Ctrl+Shift+M", starts_group=True)
 def move(page: ReviewPage) -> None:
     """Move the frames that are selected in the filmstrip to another sequence."""
-    MoveDialog(page, page.session, "Move frames", page.filmstrip.selected_frames()).open()
+    MoveDialog(page, page.session, "Move frames", page.navigator.selected_frames).open()
 
 
 @command("review.split", "Split the sequence here…")

@@ -1,10 +1,8 @@
 """The View menu."""
 
 from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QWidget
 
 from iris_gui.commands.table import command
-from iris_gui.dialogs.look import LookDialog
 from iris_gui.state.editor import Editor
 from iris_gui.views.review import ReviewPage
 from iris_gui.widgets import theme
@@ -29,14 +27,30 @@ def fit(page: ReviewPage) -> None:
 
 @command("view.zoom-in", "Zoom in", "Ctrl++ Ctrl+=", repeats=True)
 def zoom_in(page: ReviewPage) -> None:
-    """The wheel zooms too. Hold Space and drag to pan."""
+    """So do the wheel and a pinch. Two fingers pan, as does a drag with Space held."""
     page.eye.zoom(1.25)
 
 
 @command("view.zoom-out", "Zoom out", "Ctrl+-", repeats=True)
 def zoom_out(page: ReviewPage) -> None:
-    """The wheel zooms too. Hold Space and drag to pan."""
+    """So do the wheel and a pinch. Two fingers pan, as does a drag with Space held."""
     page.eye.zoom(0.8)
+
+
+@command("view.turn", "Turn the view", "Shift+R", "rotate-right")
+def turn(page: ReviewPage) -> None:
+    """A quarter clockwise, for a camera that is mounted sideways. Marks and exports do not turn."""
+    page.eye.orient(page.eye.orientation.turned())
+
+
+def _is_mirrored(page: ReviewPage) -> bool:
+    return page.eye.orientation.mirrored
+
+
+@command("view.mirror", "Mirror the view", "Shift+M", "flip-horizontal", checked=_is_mirrored)
+def mirror(page: ReviewPage) -> None:
+    """Left to right. Marks and exports are not mirrored."""
+    page.eye.orient(page.eye.orientation._replace(mirrored=not _is_mirrored(page)))
 
 
 def _hides_overlay(editor: Editor) -> bool:
@@ -50,13 +64,13 @@ def hide_overlay(editor: Editor) -> None:
 
 
 def _shows_outlines(editor: Editor) -> bool:
-    return editor.look.outline_only
+    return editor.appearance.outline_only
 
 
 @command("view.outlines", "Outlines only", "W", "shape-outline", checked=_shows_outlines)
 def outlines(editor: Editor) -> None:
     """Draw only the edges of what is masked."""
-    editor.set_look(outline_only=not editor.look.outline_only)
+    editor.set_appearance(outline_only=not editor.appearance.outline_only)
 
 
 def _shows_disagreement(editor: Editor) -> bool:
@@ -65,15 +79,19 @@ def _shows_disagreement(editor: Editor) -> bool:
 
 @command("view.disagreement", "Disagreement with the proposal", "Shift+W", checked=_shows_disagreement)
 def disagreement(editor: Editor) -> None:
-    """Show where this frame's mask differs from the proposal."""
+    """Show where this frame's mask differs from the proposal. A click there adopts the proposal."""
     editor.shows_disagreement = not editor.shows_disagreement
     editor.reset()
 
 
-@command("view.adjust", "Brightness, contrast and opacity…", "I", "contrast-circle")
-def adjust(parent: QWidget, editor: Editor) -> None:
-    """Only what you see changes."""
-    LookDialog(parent, editor).open()
+def _shows_sliders(page: ReviewPage) -> bool:
+    return not page.appearance.isHidden()
+
+
+@command("view.adjust", "Brightness, contrast and opacity", "I", "contrast-circle", checked=_shows_sliders)
+def adjust(page: ReviewPage) -> None:
+    """Sliders under the picture. Only what you see changes."""
+    page.appearance.setVisible(page.appearance.isHidden())
 
 
 def _shows_clusters(page: ReviewPage) -> bool:

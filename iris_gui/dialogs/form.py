@@ -37,11 +37,15 @@ class Form(QDialog):
             button.setIcon(QIcon())  # the style's own are dark in both themes
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # typing goes to the first field; Enter and Esc still work
 
+    def complain(self, text: str) -> None:
+        """Empty takes the complaint away."""
+        self.error.setText(text)
+        self.error.setVisible(bool(text))
+
     def accept(self) -> None:
         try:
             self._confirm()
         except UserError as error:
-            self.error.setText(str(error))
-            self.error.show()
+            self.complain(str(error))
         else:
             super().accept()

@@ -214,18 +214,20 @@ class Session(QObject):
         self.shown = None
         self._loader.request(edited, finish, patience=_PATIENCE)
 
-    def do(self, title: str, changes: Changes, *, merges: bool = False, shown: Shown | None = None) -> None:
-        """One step of the undo history. `shown` spares loading again what is already in hand."""
+    def do(
+        self, title: str, changes: Changes, *, merges: bool = False, shown: Shown | None = None, place: str = ""
+    ) -> None:
+        """One step of the undo history. `shown` spares loading what is in hand. Undo goes to the image `place`."""
         self.require_editable()
         if self.collection.sequences is not self.overview.sequences:  # the work that made the changes regrouped too
             self.start_over()
         if changes:
             self.collection.keeps_groups = True
-            image = self.frame.image if self.frame.image in changes else next(iter(changes))
+            image = place or (self.frame.image if self.frame.image in changes else next(iter(changes)))
             self.history.push(Step(title, self._apply(changes, shown), image, self._turn, merges=merges))
 
     def _turn(self, changes: Changes, image: str) -> Changes:
-        self.go(self.collection.image_now(changes[image]) or self.frame.image)
+        self.go((self.collection.image_now(changes[image]) or self.frame.image) if image in changes else image)
         return self._apply(changes, None)
 
     def _apply(self, changes: Changes, shown: Shown | None) -> Changes:

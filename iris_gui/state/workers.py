@@ -40,6 +40,11 @@ class Worker(QObject):
         else:
             future.add_done_callback(self._announce)
 
+    def hurry(self, patience: float) -> None:
+        """Deliver the result before this returns, if it comes within `patience` seconds."""
+        if self._pending and wait([self._pending[0]], patience).done:
+            self._deliver()
+
     def forget(self) -> None:
         if self._pending:
             self._pending[0].cancel()

@@ -1,10 +1,19 @@
-"""A picture that zooms and pans, and passes the mouse to the editor."""
+"""A picture with its marks, which passes the pointer to the editor."""
 
-from typing import Literal
+import math
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QTransform, QWheelEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPointerEvent,
+    QPointingDevice,
+    QPolygonF,
+    QTransform,
+)
 
 from iris_core.arrays import Bytes, Floats, Point
 from iris_core.display.preview import Preview
@@ -13,20 +22,21 @@ from iris_core.editing.surfaces import Surface
 from iris_core.model.geometry import Boundary
 from iris_gui.state.editor import Editor, Pointer
 from iris_gui.widgets.basic import as_image
+from iris_gui.widgets.zooming import PointerKind, Zooming
 
 _BACKDROP = QColor("#121316")
 _GRAB = 7  # screen pixels
+_DOT = 3.5
+_CRISP_FROM = 2  # screen pixels to one of the picture's
 
 
-class Canvas(QWidget):
+class Canvas(Zooming):
     """Subclasses say what the surface is, which part of it to frame, and what is drawn on it."""
 
     def __init__(self, editor: Editor) -> None:
-        super().__init__(focusPolicy=Qt.FocusPolicy.ClickFocus, mouseTracking=True)
+        super().__init__()
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.editor = editor
-        self._zoom = QTransform()  # the user's, after the framing
-        self._panning_from: QPointF | None = None
         editor.changed.connect(self.update)
 
     def surface(self) -> Surface | None:
@@ -42,20 +52,13 @@ class Canvas(QWidget):
     def message(self) -> str:
         return ""
 
-    def reframe(self) -> None:
-        self._zoom = QTransform()
-        self.update()
-
     def to_screen(self) -> QTransform:
-        return self.framing() * self._zoom
+        return self.framing() * self.user_zoom
 
-    def zoom(self, factor: float, about: QPointF | None = None) -> None:
-        about = about or QRectF(self.rect()).center()
-        if 0.2 < self._zoom.m11() * factor < 400:
-            self._zoom *= (
-                QTransform().translate(about.x(), about.y()).scale(factor, factor).translate(-about.x(), -about.y())
-            )
-            self.update()
+    def _row_height(self) -> float:
+        """On the screen, however the view is turned."""
+        to_screen = self.to_screen()
+        return math.hypot(to_screen.m21(), to_screen.m22())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -74,17 +77,17 @@ class Canvas(QWidget):
         painter.setPen("#e3e6ea")
         painter.drawText(box, flags, text)
 
-    def draw_pixels(self, painter: QPainter, pixels: Bytes, overlay: Bytes | None, left: int = 0) -> None:
-        to_screen = self.to_screen()
+    def draw_pixels(self, painter: QPainter, pixels: Bytes, corner: Point = (0, 0)) -> None:
         painter.save()
-        painter.setTransform(to_screen)
+        painter.setTransform(self.to_screen())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, to_screen.m11() < 2)  # crisp when zoomed in
-        corner = QPointF(left - 0.5, -0.5)  # integers are pixel centres
-        painter.drawImage(corner, as_image(pixels))
-        if overlay is not None and not (self.editor.hides_overlay or self.editor.shows_disagreement):
-            painter.drawImage(corner, as_image(overlay))
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self._row_height() < _CRISP_FROM)
+        painter.drawImage(QPointF(corner[0] - 0.5, corner[1] - 0.5), as_image(pixels))  # integers are pixel centres
         painter.restore()
+
+    def draw_overlay(self, painter: QPainter, overlay: Bytes | None, corner: Point = (0, 0)) -> None:
+        if overlay is not None and self.editor.shows_marks and not self.editor.shows_disagreement:
+            self.draw_pixels(painter, overlay, corner)
 
     def draw_line(self, painter: QPainter, points: Floats, colour: QColor, width: float = 1.0, left: int = 0) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -92,72 +95,56 @@ class Canvas(QWidget):
         painter.drawPolyline(self.to_screen().map(QPolygonF([QPointF(x + left, y) for x, y in points.tolist()])))
 
     def draw_guides(self, painter: QPainter, preview: Preview, surface: Surface, lefts: tuple[int, ...] = (0,)) -> None:
-        """Lid curves, the gesture so far, and the cursor. `lefts` repeats them across a seam."""
+        """Lid curves, the tool's handles, the gesture so far, and the cursor. `lefts` repeats them across a seam."""
         editor, annotation = self.editor, preview.draft.annotation
-        lines = [] if editor.hides_overlay else lids.outlines(annotation)
-        lines += [] if editor.guide is None else [editor.guide]
-        dots: list[Point] = [*editor.marks, *([] if editor.hides_overlay else lids.handles(annotation))]
-        if editor.cursor and editor.tool.tip:
-            lines.append(Boundary(*editor.cursor, editor.size / 2).rim(32))
-        if editor.cursor and not self.underMouse():
-            dots.append(editor.cursor)
+        if editor.session.shown is None:
+            return  # the picture is the last frame's
+        lines = lids.outlines(annotation) if editor.shows_marks else []
+        dots = list(editor.marks)
+        if editor.tool.handles and editor.shows_marks:
+            dots += filter(surface.holds, editor.tool.handles(annotation))
+        if editor.guide is not None:
+            lines.append(editor.guide)
+        if editor.cursor and (self.underMouse() or surface.holds(editor.cursor)):
+            if editor.tool.tip:
+                lines.append(Boundary(*editor.cursor, editor.size / 2).rim(32))
+            if not self.underMouse():
+                dots.append(editor.cursor)
         for line in map(surface.shown, lines):
             for left in lefts:
-                self.draw_line(painter, line + 0.7 / self.to_screen().m11(), QColor(0, 0, 0, 170), left=left)
+                self.draw_line(painter, line + 0.7 / self._row_height(), QColor(0, 0, 0, 170), left=left)
                 self.draw_line(painter, line, QColor("white"), left=left)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen("black")
         painter.setBrush(QColor("white"))
-        for x, y in surface.shown(Surface().path(dots)).tolist() if dots else ():
+        to_screen = self.to_screen()
+        for x, y in surface.shown_apart(dots):
             for left in lefts:
-                painter.drawEllipse(self.to_screen().map(QPointF(x + left, y)), 3.5, 3.5)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        self.zoom(1.25 ** (event.angleDelta().y() / 120), event.position())
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._press("press", event)
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self._press("double", event)
-
-    def _press(self, kind: Literal["press", "double"], event: QMouseEvent) -> None:
-        if self.editor.pans or event.button() == Qt.MouseButton.MiddleButton:
-            self._panning_from = event.position()
-        else:
-            self._point(kind, event)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self.setCursor(Qt.CursorShape.OpenHandCursor if self.editor.pans else Qt.CursorShape.CrossCursor)
-        if self._panning_from is None:
-            self._point("move", event)
-        else:
-            shift, self._panning_from = event.position() - self._panning_from, event.position()
-            self._zoom *= QTransform.fromTranslate(shift.x(), shift.y())
-            self.update()
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if self._panning_from is None:
-            self._point("release", event)
-        self._panning_from = None
+                painter.drawEllipse(to_screen.map(QPointF(x + left, y)), _DOT, _DOT)
 
     def leaveEvent(self, event: QEvent) -> None:
         self.editor.leave()
 
-    def _point(self, kind: Literal["press", "double", "move", "release"], event: QMouseEvent) -> None:
+    def drags_pan(self) -> bool:
+        return self.editor.pans
+
+    def cancel_pointing(self) -> None:
+        self.editor.reset()
+
+    def point(self, kind: PointerKind, place: QPointF, event: QPointerEvent) -> None:
         if not (surface := self.surface()):
             return
-        to_surface, screen = self.to_screen().inverted()[0], event.position()
-        at = to_surface.map(screen)
+        at = self.to_screen().inverted()[0].map(place)
+        is_right = isinstance(event, QMouseEvent) and event.button() == Qt.MouseButton.RightButton
         self.editor.point(
             Pointer(
                 kind,
                 (at.x(), at.y()),
                 surface,
-                (screen.x(), screen.y()),
-                _GRAB * to_surface.m22() * surface.row_height,
-                erases=event.button() == Qt.MouseButton.RightButton,
-                shift=bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier),
-                control=bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier),
+                (place.x(), place.y()),
+                _GRAB / self._row_height() * surface.row_height,
+                erases=is_right or event.pointerType() == QPointingDevice.PointerType.Eraser,
+                shift=Qt.KeyboardModifier.ShiftModifier in event.modifiers(),
+                control=Qt.KeyboardModifier.ControlModifier in event.modifiers(),
             )
         )

@@ -2,55 +2,82 @@
 
 from functools import partial
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPixmapCache
+from PySide6.QtCore import QAbstractListModel, QItemSelection, QItemSelectionModel, QRect, QSize, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPixmap, QPixmapCache, QTransform
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from iris_core.arrays import Bytes
 from iris_core.dataset.frames import Frame
+from iris_core.display.numbering import frame_numbers, runs_of
+from iris_core.workflows.copying import COPIED
 from iris_core.workflows.inspection import frame_thumbnail
+from iris_gui.state.navigation import Navigator
 from iris_gui.state.session import Session
 from iris_gui.state.workers import Worker
 from iris_gui.widgets import theme
 from iris_gui.widgets.basic import NO_PARENT, Index, as_pixmap
+from iris_gui.widgets.orientation import Orientation
 
 _SIDE, _BADGE = 72, 16
 
 
 class Filmstrip(QListView):
-    def __init__(self, session: Session) -> None:
+    """Shows the navigator's selection, and changes it. The timeline below serves as its scroll bar."""
+
+    def __init__(self, session: Session, navigator: Navigator) -> None:
         super().__init__(flow=QListView.Flow.LeftToRight, uniformItemSizes=True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFixedHeight(_SIDE + 12 + self.horizontalScrollBar().sizeHint().height())
-        self.session, self._model = session, _Frames(self)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFixedHeight(_SIDE + 12)
+        self.session, self.navigator, self._model = session, navigator, _Frames(self)
+        self.turn = QTransform()
         self._reader = Worker(session)
         self._wanted: list[Frame] = []
+        self._is_following = self._is_leading = False
         self.setModel(self._model)
         self.setItemDelegate(_Thumbnail(self))
-        self.clicked.connect(self._go)
-        session.moved.connect(self._follow)
-        session.worked.connect(self.viewport().update)
+        self.selectionModel().selectionChanged.connect(self._lead)
+        navigator.selected.connect(self._follow)
+        for signal in (session.worked, navigator.filtered, navigator.played):
+            signal.connect(self.viewport().update)
 
-    def selected_frames(self) -> list[Frame]:
-        return [self._model.frames[row] for row in sorted(index.row() for index in self.selectedIndexes())] or [
-            self.session.frame
-        ]
+    def orient(self, orientation: Orientation) -> None:
+        self.turn = orientation.transform()
+        self.viewport().update()
 
-    def _go(self, index: QModelIndex) -> None:
-        if len(self.selectedIndexes()) == 1:
-            self.session.go(self._model.frames[index.row()].image)
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() in (Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton):
+            super().mousePressEvent(event)
+        else:
+            event.ignore()  # the side buttons are the window's
+
+    def _lead(self) -> None:
+        if not self._is_following:
+            self._is_leading = True
+            self.navigator.select(index.row() for index in self.selectedIndexes())
+            self._is_leading = False
 
     def _follow(self) -> None:
-        if self._model.frames is not self.session.sequence.frames:
-            self._model.beginResetModel()
-            self._model.frames = self.session.sequence.frames
-            self._model.endResetModel()
+        self._is_following = True
+        model, selected = self._model, self.navigator.selection
+        if model.frames is not self.session.sequence.frames:
+            model.beginResetModel()
+            model.frames = self.session.sequence.frames
+            model.endResetModel()
             self._wanted.clear()
-        index = self._model.index(self.session.index)
-        self.selectionModel().setCurrentIndex(index, self.selectionModel().SelectionFlag.ClearAndSelect)
-        self.scrollTo(index)
+        selection = QItemSelection()
+        for first, last in runs_of(selected):
+            selection.select(model.index(first), model.index(last))
+        if not (self._is_leading and self.selectedIndexes()):
+            self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+            self.selectionModel().setCurrentIndex(
+                model.index(self.session.index), QItemSelectionModel.SelectionFlag.NoUpdate
+            )
+            self.scrollTo(model.index(self.session.index))
+        self.viewport().update()
+        self._is_following = False
 
     def thumbnail(self, frame: Frame) -> QPixmap | None:
         pixmap = QPixmap()
@@ -58,7 +85,7 @@ class Filmstrip(QListView):
             return pixmap
         if frame not in self._wanted:
             self._wanted = [*self._wanted[-40:], frame]  # those scrolled past are dropped
-        if not self._reader.is_busy:
+        if not (self._reader.is_busy or self.navigator.is_playing):  # a video read in two places plays slowly
             self._read_next()
         return None
 
@@ -66,7 +93,7 @@ class Filmstrip(QListView):
         return f"{self.session.collection.folder}/{frame.image} {frame.stamp}"
 
     def _read_next(self) -> None:
-        if self._wanted:
+        if self._wanted and not self.navigator.is_playing:
             frame = self._wanted[0]
             self._reader.request(
                 partial(frame_thumbnail, self.session.collection, frame, 2 * _SIDE), partial(self._keep, frame)
@@ -106,27 +133,42 @@ class _Thumbnail(QStyledItemDelegate):
         box = QRect(option.rect.x() + 4, option.rect.y() + 4, _SIDE, _SIDE)
         painter.save()
         painter.fillRect(box, "#121316")
+        matches = self._strip.navigator.matches
+        is_passed_over = matches is not None and frame.image not in matches
         if pixmap := self._strip.thumbnail(frame):
+            pixmap = pixmap.transformed(self._strip.turn)
             fitted = QRect(box.topLeft(), pixmap.size().scaled(box.size(), Qt.AspectRatioMode.KeepAspectRatio))
             fitted.moveCenter(box.center())
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.setOpacity(0.35 if review == "rejected" else 1)
+            painter.setOpacity(0.35 if review == "rejected" or is_passed_over else 1)
             painter.drawPixmap(fitted, pixmap)
             painter.setOpacity(1)
         band = box.adjusted(0, _SIDE - _BADGE, 0, 0)
         painter.fillRect(band, QColor(0, 0, 0, 165))
         painter.setPen("white")
-        painter.drawText(band.adjusted(3, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, str(index.row() + 1))
+        number = frame_numbers(session.sequence)[index.row()]
+        painter.drawText(band.adjusted(3, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, str(number))
         badges = (
             (review == "accepted", "check-bold", theme.GREEN),
             (review == "rejected", "close-thick", theme.WARNING),
             (verdict and verdict.chosen, "pin" if work.pinned else "star", theme.GOLD),
-            (work.edited, "pencil", "white"),
-            (verdict and verdict.problem, "alert", theme.WARNING),
+            (review == "disputed", "scale-unbalanced", theme.VIOLET),
         )
-        for place, (_, name, colour) in enumerate((badge for badge in badges if badge[0]), 1):
-            theme.icon(name, colour).paint(painter, QRect(band.right() - place * _BADGE, band.top(), _BADGE, _BADGE))
+        remarks = (
+            (verdict and verdict.problem, "alert", theme.WARNING),
+            (work.edited, "pencil", "white"),
+            (COPIED in work.tags, "content-duplicate", "white"),
+            (work.note or set(work.tags) - {COPIED}, "tag", "white"),
+        )
+        for top, icons in ((band.top(), badges), (box.top(), remarks)):
+            for place, (_, name, colour) in enumerate((icon for icon in icons if icon[0]), 1):
+                corner = QRect(box.right() + 1 - place * _BADGE, top, _BADGE, _BADGE)
+                painter.fillRect(corner, QColor(0, 0, 0, 165))
+                theme.icon(name, colour).paint(painter, corner)
         if option.state & QStyle.StateFlag.State_Selected:
             painter.setPen(QPen(QColor(theme.ACCENT), 3))
             painter.drawRect(box.adjusted(-2, -2, 1, 1))
+        if index.row() == session.index and len(self._strip.navigator.selection) > 1:
+            painter.setPen("white")
+            painter.drawRect(box.adjusted(0, 0, -1, -1))
         painter.restore()

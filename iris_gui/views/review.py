@@ -1,24 +1,28 @@
 """The page on which frames are reviewed: all the panels of one open collection."""
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QBoxLayout, QSplitter, QTabWidget, QToolBar, QWidget
 
+from iris_core.display.numbering import frame_numbers
 from iris_gui.dialogs.pair import show_pair
 from iris_gui.state.editor import Editor
 from iris_gui.state.navigation import Navigator
 from iris_gui.state.session import Session
-from iris_gui.tools.gestures import CIRCLES
+from iris_gui.tools import CIRCLES
 from iris_gui.views.clusters import ClusterPanel
 from iris_gui.views.details import Details
 from iris_gui.views.eye import EyeView, UnwrapView
 from iris_gui.views.filmstrip import Filmstrip
 from iris_gui.views.matrix import MatrixPanel
+from iris_gui.views.options import AppearanceBar, ToolOptions
 from iris_gui.views.past import PastPanel
 from iris_gui.views.reference import ReferencePanel
 from iris_gui.views.sequences import SequenceList
+from iris_gui.views.timeline import Timeline
 from iris_gui.widgets.basic import column, label, panel, row
 
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+_TIGHT = 4  # pixels between the rows under the picture, which needs the height more
 
 
 class ReviewPage(QWidget):
@@ -26,27 +30,35 @@ class ReviewPage(QWidget):
         super().__init__()
         self.session, self.editor, self.navigator = session, Editor(session, CIRCLES), Navigator(session)
         self.eye, self.unwrap, self.clusters = EyeView(self.editor), UnwrapView(self.editor), ClusterPanel(session)
-        self.sequences, self.filmstrip = SequenceList(session, self.navigator), Filmstrip(session)
-        self.matrix, self.details = MatrixPanel(session), Details(session)
+        self.sequences, self.filmstrip = SequenceList(self.editor, self.navigator), Filmstrip(session, self.navigator)
+        self.matrix, self.details = MatrixPanel(session), Details(session, self.navigator)
         self.reference = ReferencePanel(session)
         self.past, self.tabs = PastPanel(session), QTabWidget(documentMode=True)
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tabs.addTab(self.details, "Frame")
         self.tabs.addTab(self.past, "History")
-        self.title, self._place, self._hint = label(bold=True), label(muted=True), label(muted=True)
-        for text in (self.title, self._hint):
-            text.setMinimumWidth(1)  # a long text must not widen the window
+        self.title, self.place = label(bold=True), label(muted=True)
+        self.title.setMinimumWidth(1)  # a long text must not widen the window
+        self.tools = QToolBar(orientation=_DOWN)  # the menus fill it
+        self.options, self.appearance = ToolOptions(self.editor), AppearanceBar(self.editor)
+        self.timeline = Timeline(session, self.navigator)
         self.clusters.setVisible(session.collection.method.clustering is not None)
         self._splitters: dict[str, QSplitter] = {}
 
         pictures = self._split("pictures", _DOWN, {self.eye: 380, self.unwrap: 95, self.reference: 105})
-        centre = panel(column(row(self.title, None, self._place), pictures, self.clusters, self._hint, self.filmstrip))
+        rows = column(row(self.title, None, self.place), row(self.tools, pictures), self.clusters, self.appearance)
+        rows.setStretch(1, 1)
+        centre = panel(column(rows, self.options, self.filmstrip, self.timeline))
+        for layout in centre.findChildren(QBoxLayout):
+            layout.setSpacing(_TIGHT)
         side = self._split("side", _DOWN, {self.matrix: 390, self.tabs: 270})
-        self.setLayout(column(self._split("page", _ACROSS, {self.sequences: 270, centre: 710, side: 360})))
+        self.setLayout(column(self._split("page", _ACROSS, {self.sequences: 255, centre: 745, side: 340})))
         self.setContentsMargins(6, 6, 6, 2)
         self.setFocusProxy(self.eye)
-        session.moved.connect(self._name_frame)
-        self.editor.picked.connect(lambda: self._hint.setText(self.editor.tool.hint))
+        self.navigator.selected.connect(self._name_frame)
+        self.editor.began.connect(self.navigator.stop)
+        self.filmstrip.orient(self.eye.orientation)
+        self.eye.oriented.connect(lambda: self.filmstrip.orient(self.eye.orientation))
         self.matrix.pair_opened.connect(lambda first, second: show_pair(self, session, first, second))
 
     def _split(self, name: str, orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
@@ -68,4 +80,7 @@ class ReviewPage(QWidget):
 
     def _name_frame(self) -> None:
         self.title.setText(self.session.frame.image)
-        self._place.setText(f"frame {self.session.index + 1} of {len(self.session.sequence.frames)}")
+        numbers, selected = frame_numbers(self.session.sequence), len(self.navigator.selection)
+        span = f"{numbers[-1]}" if numbers[0] == 1 else f"{numbers[0]}–{numbers[-1]}"
+        place = f"frame {numbers[self.session.index]} of {span}"
+        self.place.setText(f"{selected:,} selected · {place}" if selected > 1 else place)

@@ -1,16 +1,33 @@
 """The list of sequences, with their progress."""
 
+from collections.abc import Callable
+from functools import partial
+
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHeaderView,
+    QLineEdit,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
 from iris_core.errors import UserError
+from iris_core.wording import counted
 from iris_core.workflows.overview import FILTERS, ORDERS
+from iris_core.workflows.search import Query, Search, narrowed
+from iris_gui.state.editor import Editor
 from iris_gui.state.navigation import Navigator
 from iris_gui.state.session import Session
+from iris_gui.state.workers import Worker
 from iris_gui.widgets import theme
-from iris_gui.widgets.basic import NO_PARENT, Index, Table, choice, column, label
+from iris_gui.widgets.basic import NO_PARENT, Index, Table, column, label
 
+_REVIEWS = ("accepted", "rejected", "disputed")
+_PATIENCE = 0.03  # seconds
 _COLUMNS = (
     ("Sequence", "The frames of one eye"),
     ("Done", "Frames accepted or rejected"),
@@ -23,12 +40,16 @@ _COLUMNS = (
 class SequenceList(QWidget):
     """Rows keep their places while work goes on. They are filtered and sorted again when asked, or analysis ends."""
 
-    def __init__(self, session: Session, navigator: Navigator) -> None:
+    def __init__(self, editor: Editor, navigator: Navigator) -> None:
         super().__init__()
-        self._session, self._navigator = session, navigator
-        self.search = QLineEdit(placeholderText="Filter by name", clearButtonEnabled=True)
+        session = editor.session
+        self._session, self._navigator, self._terms = session, navigator, editor.terms
+        self._search, self._searcher = Search(session.collection), Worker(session)
+        self._queries: dict[str, Query] = {}  # the filters that pick frames, by title
+        self._searcher.failed.connect(session.notice)
+        self.search = QLineEdit(placeholderText="Search names, notes, authors, tags", clearButtonEnabled=True)
         self.search.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.filter, self.table, self._count = choice(list(FILTERS)), Table(), label(muted=True)
+        self.filter, self.table, self._count = _Filters(self._offer_filters), Table(), label(muted=True)
         self._model = _Sequences(session, self)
         self.table.setModel(self._model)
         self.table.setItemDelegate(_Cell(session, self))
@@ -52,24 +73,49 @@ class SequenceList(QWidget):
         session.moved.connect(self._follow)
         session.worked.connect(self.table.viewport().update)
         self.table.clicked.connect(self._go)
-        self._count.setText(f"{len(session.listing):,} sequence{'s' * (len(session.listing) != 1)}")
+        self._count.setText(counted(len(session.listing), "sequence"))
+        self._terms.changed.connect(self._offer_filters)
+        self._offer_filters()
+
+    def _offer_filters(self) -> None:
+        vocabulary, current = self._terms.vocabulary, self.filter.currentText()
+        tags = sorted({tag.name for tag in vocabulary.tags} | self._search.tags_in_use())
+        kept = {current: self._queries[current]} if current in self._queries else {}
+        self._queries = {f"{review.capitalize()} frames": Query(review) for review in _REVIEWS}
+        self._queries |= {f"Tag: {name}": Query(tag=name) for name in tags}
+        self._queries |= {f"Class: {own.name}": Query(own_class=own.name) for own in vocabulary.classes} | kept
+        self.filter.clear()
+        self.filter.addItems([*FILTERS, *self._queries])
+        self.filter.setCurrentText(current)
 
     def _relist(self) -> None:
-        session, header = self._session, self.table.horizontalHeader()
-        order, descending = (
-            list(ORDERS)[header.sortIndicatorSection()],
-            header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder,
-        )
-        listing = session.overview.listing(self.search.text(), self.filter.currentText(), order, descending=descending)
+        query = self._queries.get(self.filter.currentText())
+        if query:
+            self._searcher.request(partial(self._search.matching, query), self._list, patience=_PATIENCE)
+        else:
+            self._searcher.forget()
+            self._list(None)
+
+    def _list(self, wanted: set[str] | None) -> None:
+        """`wanted` are the images that the filter has picked, if it is one that picks frames."""
+        session, header, text = self._session, self.table.horizontalHeader(), self.search.text().strip()
+        order = list(ORDERS)[header.sortIndicatorSection()]
+        descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+        filter_name = self.filter.currentText() if self.filter.currentText() in FILTERS else next(iter(FILTERS))
+        listing = session.overview.listing("", filter_name, order, descending=descending)
+        listing, matches = narrowed(listing, text, self._search.mentioning(text) if text else set(), wanted)
+        self._navigator.set_matches(matches)
+        count = counted(len(session.overview.sequences), "sequence")
+        if len(listing) < len(session.overview.sequences):
+            count = f"{len(listing):,} of {count}"
+        if matches is not None:
+            count = f"{counted(len(matches), 'frame')} in {count}"
+        self._count.setText(count if listing else "Nothing matches.")
         if listing == session.listing:
             return
         self._model.beginResetModel()
         session.listing = listing
         self._model.endResetModel()
-        total = len(session.overview.sequences)
-        self._count.setText(
-            f"{len(listing):,} of {total:,} sequences" if listing else "No sequence matches the filter."
-        )
         self._follow()
 
     def _follow(self) -> None:
@@ -84,6 +130,18 @@ class SequenceList(QWidget):
             self._navigator.enter(sequence)
         except UserError:  # it has no choice yet, and going there brings one
             self._session.go(sequence.frames[0].image)
+
+
+class _Filters(QComboBox):
+    def __init__(self, refill: Callable[[], None]) -> None:
+        super().__init__(maxVisibleItems=24)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._refill = refill
+
+    def showPopup(self) -> None:
+        self._refill()  # an import may have brought tags
+        super().showPopup()
 
 
 class _Sequences(QAbstractTableModel):

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 ACCENT, GOLD, GREEN, WARNING = "#3d8fd1", "#e69f00", "#00a878", "#e0662a"
+VIOLET = "#be78ff"
 
 _Role = QPalette.ColorRole
 _ROLES = {  # light, dark
