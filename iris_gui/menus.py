@@ -19,7 +19,7 @@ from iris_gui.workspace import Workspace
 
 _CLASSES = tuple(f"tools.class-{name}" for name in ("lid", "lash", "glint", "other", "extra-iris"))
 _TOOLBAR = (
-    ("file.open", "file.export", "file.evaluate"),
+    ("file.open", "file.export", "file.evaluate", "review.audit"),
     ("edit.undo", "edit.redo"),
     ("review.accept", "review.reject", "review.pin", "go.doubtful", "go.selections-only", "go.play"),
     ("view.zoom-to-iris", "view.outlines", "view.adjust", "review.blind", "view.clusters", "help.keys"),

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QMainWindow
 
+from iris_core.project.location import SHARE_SUFFIX
 from iris_gui.menus import Menus
 from iris_gui.opening import Opener, recent_folders
 from iris_gui.views.status import StatusBar
@@ -91,7 +92,10 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
-        self.opener.open(str(path if path.is_dir() else path.parent))
+        if path.suffix == SHARE_SUFFIX:
+            self.opener.open_share(str(path))
+        else:
+            self.opener.open(str(path if path.is_dir() else path.parent))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.opener.task.cancel()

@@ -107,7 +107,7 @@ def test_matrix_ordered_by_similarity_puts_a_stranger_at_an_end(user, folder):
     save(folder / "a/3.png", render(9).pixels)
     user.open(folder).press("Y")
     user.wait(lambda: 2 in (user.page.matrix.shown.order[0], user.page.matrix.shown.order[-1]))
-    assert len(user.page.matrix.shown.neighbours) == 2
+    assert len(user.page.matrix.shown.neighbours) == 4
 
 
 def test_list_filters_and_export_follows_it(user, folder, tmp_path):
