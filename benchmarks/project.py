@@ -64,7 +64,7 @@ def stalls(source: Path, work: Path) -> None:
         print(f"longest stall at 70,000 files, {title}: {1000 * stall:.0f} ms")
 
     def move() -> None:
-        user.press("Ctrl+M")
+        user.press("Ctrl+Shift+M")
         user.dialog().eye.setEditText("another")
         user.push("Move")
 

@@ -38,7 +38,6 @@ def mark_from_nothing(user, eye):
     user.drag(shaky(eye.lower_lid))
     user.press("K")
     user.drag(shaky(np.r_[eye.upper_lid + np.array([0, 12]), eye.upper_lid[::-1] + np.array([0, 42])]))
-    user.press(",", ",")  # rendered lashes are crisper than real ones
     user.press("G")
     user.drag(shaky(cv2.connectedComponentsWithStats((eye.flags & int(Label.GLINT) > 0).view(np.uint8))[3][1:]))
     user.press("Return")

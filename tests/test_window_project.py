@@ -39,7 +39,7 @@ def test_rejecting_the_choice_and_moving_on_changes_the_choice(user, folder):
     user.open(folder).finish_analysis()
     sequence, overview = user.session.sequence, user.session.overview
     before = overview.chosen(sequence)
-    user.press("Ctrl+H", "X")
+    user.press("Ctrl+Shift+H", "X")
     assert user.session.sequence is not sequence
     assert overview.chosen(sequence) not in (before, [])
 

@@ -12,7 +12,8 @@ from iris_core.editing.cues import Cues
 
 USUAL_SENSITIVITY = 0.5
 
-_LINE_WEIGHT, _DARKNESS_WEIGHT, _LASH_BIAS = 32.0, 6.0, -3.4  # make a logit of the picture's contrasts
+_LINE_WEIGHT, _DARKNESS_WEIGHT, _LASH_BIAS = 10.0, 6.0, -3.4  # make a logit of the picture's contrasts
+_RELIEF_WEIGHT, _LASH_SPAN = 14.0, 7
 _NETWORK_WEIGHT = 0.3  # low, since a person reaches for a brush where the network went wrong
 _NETWORK_UNSURE = -2.0  # the logit at which the network neither helps nor hinders
 _LOGIT_SPAN = 5.0  # from the lowest sensitivity to the highest
@@ -36,7 +37,9 @@ def scaled_by(sensitivity: float) -> float:
 
 def lash_odds(cues: Cues) -> Floats:
     """A logit for each cell."""
-    contrast = _LINE_WEIGHT * cues.line + _DARKNESS_WEIGHT * cues.darkness.clip(-0.15, 0.8)
+    # A line's contrast is a mean along it, so each cell must also be darker than its own surroundings.
+    relief = cues.darkness - cv2.morphologyEx(cues.darkness, cv2.MORPH_OPEN, np.ones((_LASH_SPAN,) * 2, np.uint8))
+    contrast = _LINE_WEIGHT * cues.line + _RELIEF_WEIGHT * relief + _DARKNESS_WEIGHT * cues.darkness.clip(-0.15, 0.8)
     odds = contrast / cues.roughness + _LASH_BIAS
     if cues.lash is not None and cues.thicket is not None:
         odds = odds + _NETWORK_WEIGHT * (np.maximum(cues.lash, cues.thicket) - _NETWORK_UNSURE).clip(-3, 4)
