@@ -1,4 +1,5 @@
 import json
+import shutil
 from dataclasses import replace
 
 import cv2
@@ -201,7 +202,7 @@ def test_each_mask_is_judged(collection, tmp_path):
         save(tmp_path / "in" / name, mask)
     result = import_marks(collection, tmp_path / "in", accept=True)
     assert reviews(collection) + reviews(collection, "b") == ["proposed"] * 4 + ["accepted"] * 8
-    assert result.skipped == [("a/3.png", "it is empty")]
+    assert result.skipped == [("a/3.png", "it is empty: all one value")]
     assert [why[:6] for _, why in result.doubtful] == ["unlike", "unlike", "it doe"]
     assert np.array_equal(collection.annotation(collection.frames["a/1.png"]).iris_mask(), IRIS)
     assert np.argmax([verdict.doubt for verdict in collection.verdicts(collection.sequences[0])]) == 3
@@ -280,6 +281,27 @@ def test_label_of_a_projects_own_class_becomes_that_class(collection, tmp_path):
     found = imported(collection, coco_file(tmp_path / "c.json", {"iris": DISC, "pupil": HOLE, "shadow": LID}))
     assert np.array_equal(found.layer_masks()["Shadow"], LID)
     assert np.array_equal(found.iris_mask(), DISC & ~HOLE & ~LID)
+
+
+def test_box_opening_and_photograph_are_no_iris_masks(collection, tmp_path):
+    box = np.zeros(SIZE, bool)
+    box[LIMBUS.box(SIZE)] = True
+    for pixels in (box, CLASSES > 0):
+        save(tmp_path / "in/a/1.png", pixels)
+        assert import_marks(collection, tmp_path / "in", polarity="iris", accept=True).doubtful
+    save(tmp_path / "photos/a/1.jpg", EYE.pixels)
+    with pytest.raises(UserError, match="a picture, not a mask"):
+        import_marks(collection, tmp_path / "photos")
+
+
+def test_roboflow_export_with_its_copies_of_the_pictures(collection, tmp_path):
+    shutil.copy(collection.folder / "a/1.png", collection.folder / "a/only one.png")
+    collection.rescan()
+    name = f"only-one_png.rf.{HASH}.jpg"
+    coco_file(tmp_path / "in/train/_annotations.coco.json", {"iris": IRIS}, name)
+    Image.fromarray(EYE.pixels).save(tmp_path / "in/train" / name)
+    assert import_marks(collection, tmp_path / "in").details() == []
+    assert np.array_equal(collection.annotation(collection.frames["a/only one.png"]).iris_mask(), IRIS)
 
 
 def test_pupil_is_cut_from_a_filled_mask(collection, tmp_path):

@@ -12,6 +12,8 @@ from iris_core.model.annotation import Annotation
 from iris_core.model.geometry import Boundary, Ring, size_of
 
 AGREES = 0.7  # IoU with the proposal. docs/formats.md has how often published masks fall below it.
+_IS_RING = 0.85  # IoU with the proposal's whole ring; a square around it reaches 0.75
+_SPILLS = 0.15  # of a mask; a square has 0.21 outside its circle
 _EDGE_BAND = 0.15  # in limbus radii
 _FAINT_EDGE, _CLEAR_EDGE = 1.05, 1.15  # outside over inside: what an iris reaches in infrared, and in visible light
 _USUAL_PUPIL = 0.4  # of the limbus's radius, where a mask has no hole
@@ -24,9 +26,12 @@ def lies_on_iris(mask: Bools, proposal: Annotation, grey: Callable[[], Bytes], *
     """
     if proposal.ring:
         iris, ring = proposal.iris_mask(), proposal.ring_mask()
-        # Sets differ in whether lashes count, so the open part of the ring is a third thing to resemble.
-        if max(overlap(mask, iris), overlap(mask, ring), overlap(mask, ring & hull_of(iris))) >= AGREES:
+        # Sets differ in whether lashes count, and some mark no occlusion at all.
+        if max(overlap(mask, iris), overlap(mask, ring & hull_of(iris))) >= AGREES or overlap(mask, ring) >= _IS_RING:
             return True
+        beyond = np.count_nonzero(mask & ~disc(proposal.ring.limbus, proposal.size))
+        if np.count_nonzero(mask & iris) > 0.9 * np.count_nonzero(iris) and beyond > _SPILLS * np.count_nonzero(mask):
+            return False  # it holds the iris and much else, as a box or the eye's whole opening does
     own_ring = ring_around(mask)
     if own_ring is None:
         return False

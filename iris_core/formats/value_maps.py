@@ -135,7 +135,9 @@ def _classes_in_noise(colours: Floats, places: Ints) -> list[int]:
     while len(classes) < 2:  # a noisy map of probabilities is nowhere flat
         classes.append(int(distances.argmax()))
         distances = np.minimum(distances, np.abs(colours - colours[classes[-1]]).max(1))
-    if area[distances > tolerance].sum() > _MOST_STRAY_SHARE * places.size:
+    is_mostly_flat = flat_area.sum() > places.size / 2
+    stray = area[distances > tolerance / 2].sum()
+    if stray > _MOST_STRAY_SHARE * places.size or not (is_mostly_flat or len(classes) == 2):
         raise UserError("it is a picture, not a mask")
     return classes
 

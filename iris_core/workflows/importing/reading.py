@@ -166,7 +166,8 @@ class _Reader:
         for found, own in zip(self.marks.value_maps, meanings, strict=True):
             regions = masks.regions(found, own)
             if not regions:
-                raise UserError("it is empty" if len(found.values) == 1 else "none of its values lies on the iris")
+                is_blank = len(found.values) == 1
+                raise UserError("it is empty: all one value" if is_blank else "none of its values lies on the iris")
             shapes += [(meaning, Shape(meaning, region, is_mask=True)) for meaning, region in regions.items()]
         if unknown and not (shapes or layers or self.marks.limbus):
             raise UserError(f"it has only unknown labels: {_labels(unknown)}")
