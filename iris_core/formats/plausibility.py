@@ -30,7 +30,9 @@ def lies_on_iris(mask: Bools, proposal: Annotation, grey: Callable[[], Bytes], *
         if max(overlap(mask, iris), overlap(mask, ring & hull_of(iris))) >= AGREES or overlap(mask, ring) >= _IS_RING:
             return True
         beyond = np.count_nonzero(mask & ~disc(proposal.ring.limbus, proposal.size))
-        if np.count_nonzero(mask & iris) > 0.9 * np.count_nonzero(iris) and beyond > _SPILLS * np.count_nonzero(mask):
+        if np.count_nonzero(mask & iris) > AGREES * np.count_nonzero(iris) and beyond > _SPILLS * np.count_nonzero(
+            mask
+        ):
             return False  # it holds the iris and much else, as a box or the eye's whole opening does
     own_ring = ring_around(mask)
     if own_ring is None:

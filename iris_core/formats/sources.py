@@ -65,6 +65,8 @@ def offer_of(source: Path, images: Container[Path], progress: Progress) -> Offer
 
 
 def _is_picture(path: Path) -> bool:
+    if path.suffix.lower() in (".jpg", ".jpeg"):  # a dark one can pass for a mask, and no tool saves masks so
+        return True
     try:
         read_value_map(path)
     except UserError:

@@ -74,9 +74,7 @@ class FrameExport:
             files |= {
                 f"unwrapped/images/{image}.png": lambda: encode_image(unwrap(self._picture.grey, ring)),
                 f"unwrapped/masks/{image}.png": lambda: encode_image(self._strip_mask(ring)),
-                f"templates/{image}.npz": lambda: npz_bytes(
-                    **dict(zip(("code", "mask"), template.unpacked(), strict=True))
-                ),
+                f"templates/{image}.npz": lambda: npz_bytes(**template.arrays()),
                 f"osiris/images/{stem}.bmp": lambda: encode_image(self._picture.grey, ".bmp"),
                 f"osiris/{stem}_para.txt": lambda: osiris.parameters_text(ring).encode(),
                 f"osiris/{stem}_mask.bmp": lambda: encode_image(annotation.iris_mask(self.occluders), ".bmp"),
