@@ -22,7 +22,7 @@ _TOOLBAR = (
     ("file.open", "file.export", "file.evaluate", "review.audit"),
     ("edit.undo", "edit.redo"),
     ("review.accept", "review.reject", "review.pin", "go.doubtful", "go.selections-only", "go.play"),
-    ("view.zoom-to-iris", "view.outlines", "view.adjust", "review.blind", "view.clusters", "help.keys"),
+    ("view.zoom-to-iris", "view.enlarge", "view.outlines", "view.lift", "review.blind", "view.clusters", "help.keys"),
     ("tools.vocabulary", *_CLASSES),
 )
 _WITH_TEXT = ("file.export", "file.evaluate", *_CLASSES, "review.accept")

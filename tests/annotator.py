@@ -67,7 +67,12 @@ class Annotator:
 
     def _best_move(self):
         now, best, best_gain = self.score(), None, 0.0005
-        for move in [*self._rim_moves(), *self._lid_moves(), *(self._lasso_moves() if self.lassoes else ()), *self._click_moves()]:
+        for move in [
+            *self._rim_moves(),
+            *self._lid_moves(),
+            *(self._lasso_moves() if self.lassoes else ()),
+            *self._click_moves(),
+        ]:
             line = Trace(Surface(), tuple(move.points[0]))
             for point in move.points[1:]:
                 line.extend(tuple(point))
@@ -108,8 +113,11 @@ class Annotator:
         outer, inner = self._true_rims()
 
         def as_ellipse(points):
-            return circles.with_ring(
-                annotation, circles.placed(grey, ring, circles.ellipse_along(points, ring), snap=False)[0]
+            ellipse = circles.ellipse_along(points, ring)
+            return (
+                circles.with_ring(annotation, circles.placed(grey, ring, ellipse, snap=False)[0])
+                if ellipse
+                else annotation
             )
 
         def as_outline(points):

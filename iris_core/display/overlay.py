@@ -8,6 +8,7 @@ import numpy as np
 
 from iris_core.arrays import Bools, Bytes, Floats
 from iris_core.model.annotation import Annotation
+from iris_core.model.geometry import Ring, unwrap
 from iris_core.model.labels import Label
 from iris_core.model.vocabulary import OwnClass, colour_at
 
@@ -32,6 +33,7 @@ SERIES_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e
 # A shade is a pixel's `Label` bits, or `OWN_CLASS` plus the place of one of a project's classes, and maybe `OUTSIDE`.
 OWN_CLASS = 64
 OUTSIDE = 128  # the pixel lies outside the ring
+_LIFTED_GREY, _DARKEST_IRIS = 115, 12
 _HIGHLIGHT = 0.7
 _FAINT = 0.3  # of the opacity, for marks outside the ring
 _PIXELS_TO_A_LINE = 120  # of the limbus's radius, for each pixel of a line's width in a figure
@@ -45,6 +47,7 @@ class Appearance:
     outline_only: bool = False
     brightness: float = 0.0  # -1 to 1
     contrast: float = 0.0
+    lifts_iris: bool = False
     classes: tuple[OwnClass, ...] = ()  # for their colours
 
 
@@ -79,6 +82,20 @@ def highlighted(region: Bools, colour: Colour) -> Bytes:
     tint = np.rint(np.array([[0, 0, 0, 0], [*colour, 255]]) * _HIGHLIGHT).astype(np.uint8)
     words: Bytes = tint.view(np.uint32).ravel().take(region.view(np.uint8))
     return words.view(np.uint8).reshape((*region.shape, 4))
+
+
+def lifted(pixels: Bytes, ring: Ring | None) -> Bytes:
+    """Brightened until the iris's median is `_LIFTED_GREY`. A brighter one is left alone."""
+    iris = unwrap(pixels, ring, (16, 64))[:, 32:] if ring and ring.is_valid else pixels[::16, ::16]
+    median = float(np.median(iris))
+    if median >= _LIFTED_GREY:
+        return pixels
+    black = min(float(np.percentile(pixels[::4, ::4], 0.5)), median / 2)
+    middle = max(median - black, _DARKEST_IRIS) / (255 - black)
+    # A gain that eases off towards white: unlike a gamma, it raises the contrast within the iris too.
+    gain = _LIFTED_GREY / (255 - _LIFTED_GREY) * (1 - middle) / middle
+    levels = (np.arange(256) - black).clip(0) / (255 - black)
+    return cv2.LUT(pixels, np.rint(255 * gain * levels / (1 + (gain - 1) * levels)).astype(np.uint8))
 
 
 def toned(pixels: Bytes, appearance: Appearance) -> Bytes:

@@ -17,6 +17,7 @@ from iris_core.display.overlay import (
     coloured,
     disagreement,
     highlighted,
+    lifted,
     toned,
 )
 from iris_core.editing.painting import Draft, Ink, Patch
@@ -56,9 +57,10 @@ class Preview:
     ) -> None:
         """With `against`, the image shows where that annotation's mask differs from this one's."""
         self.grey, self._appearance = picture.grey, appearance
-        self.image = toned(picture.pixels, appearance)
+        pixels = picture.grey if against else picture.pixels
+        self.image = toned(lifted(pixels, annotation.ring) if appearance.lifts_iris else pixels, appearance)
         if against:
-            self.image = disagreement(toned(picture.grey, appearance), against.iris_mask(), annotation.iris_mask())
+            self.image = disagreement(self.image, against.iris_mask(), annotation.iris_mask())
         self.strip: Bytes | None = None
         self.strip_overlay: Bytes | None = None
         self.show(annotation)

@@ -27,6 +27,9 @@ _SIDES = _ALL_ROUND[(np.sin(_ALL_ROUND) < 0.45) & (np.sin(_ALL_ROUND) > -0.8)]  
 _DARK_CORE = 0.65  # a disc whose middle has less than this share of its rim's grey holds the pupil
 _SNAP_REACHES = (0.2, 0.12, 0.1)  # in radii: how far each round looks for the edge
 _SNAP_LIMIT = 0.4  # in radii: an edge that is further off belongs to something else
+_CORRECTION = 0.2  # in radii: points that keep this near a boundary correct it, and others replace it
+_ONE_SIDED = 1.15 * np.pi  # points that leave a wider gap do not tell where the far side is
+_HAND_STIFFNESS = 0.006  # a click misses by about 1.5% of the radius, and a proposal's shape by about 8%
 _STIFFNESS = {"pupil": 0.01, "limbus": 0.1}  # how firmly a snap keeps the shape; the limbus shows less of its rim
 
 
@@ -53,17 +56,18 @@ def with_axes(boundary: Boundary, along: float, across: float, turn: float) -> B
     return replace(boundary, **vars(Boundary.from_axes(boundary.x, boundary.y, along, across, turn)))
 
 
-def ellipse_along(points: Floats, ring: Ring | None) -> Boundary:
-    """Through five or more points, (n, 2). If they keep to one side, the present boundary supplies the far side."""
-    if ring:
-        present = boundary_of(ring, nearest_part(ring, points))
-        if widest_gap(present, points) > 1.15 * np.pi and np.abs(present.reach(*points.T) - 1).max() < _SNAP_LIMIT:
-            far_side = np.angle(-np.exp(1j * present.angle_of(*points.T)).mean()) + np.linspace(-0.6, 0.6, len(points))
-            points = np.r_[points, np.stack(present.points(far_side), 1)]
-    ellipse = ellipse_through(points)
-    if ellipse is None:
-        raise UserError("Those points lie on no ellipse. Spread them along the rim.")
-    return ellipse
+def ellipse_along(points: Floats, ring: Ring | None) -> Boundary | None:
+    """Along five or more points, (n, 2). What they leave open, as two short arcs do, stays as it is in `ring`."""
+    exact = ellipse_through(points)
+    if exact is None or ring is None:
+        return exact
+    present = boundary_of(ring, nearest_part(ring, points)).ellipse
+    if np.abs(present.reach(*points.T) - 1).max() > _CORRECTION:
+        return exact
+    if widest_gap(present, points) > _ONE_SIDED:
+        far_side = np.angle(-np.exp(1j * present.angle_of(*points.T)).mean()) + np.linspace(-0.6, 0.6, len(points))
+        points = np.r_[points, np.stack(present.points(far_side), 1)]
+    return _fitted_like(present, points[:, 0], points[:, 1], np.ones(len(points)), _HAND_STIFFNESS, _CORRECTION)
 
 
 def from_centre(centre: Point, rim: Point) -> Boundary:
@@ -110,11 +114,16 @@ def snapped(grey: Bytes, boundary: Boundary, part: Part, flags: Bytes | None = N
     return fit if fit.separation(boundary) < _SNAP_LIMIT * boundary.r else boundary
 
 
-def _fitted_like(shape: Boundary, x: Floats, y: Floats, weights: Floats, stiffness: float) -> Boundary:
-    """Fitted where `shape` is a circle, so that the stiffness holds an off-axis eye flat and does not round it."""
+def _fitted_like(
+    shape: Boundary, x: Floats, y: Floats, weights: Floats, stiffness: float, tolerance: float = 0.02
+) -> Boundary:
+    """Fitted where `shape` is a circle, so that the stiffness holds an off-axis eye flat and does not round it.
+
+    Points that miss by much more than `tolerance` radii are discounted.
+    """
     stretching = np.array([[1 + shape.stretch, shape.skew], [shape.skew, 1 - shape.stretch]])
     x, y = np.linalg.solve(stretching, np.stack([x, y]))
-    fit = fit_boundary_robustly(x, y, weights, 0.02 * shape.r, stiffness)
+    fit = fit_boundary_robustly(x, y, weights, tolerance * shape.r, stiffness)
     return ellipse_through(fit.rim() @ stretching) or shape
 
 

@@ -14,7 +14,7 @@ from iris_core.model.geometry import Boundary, Ring
 Hold = Literal["inside", "rim", "axis", "knob", "outline"]
 
 _ROUND = 0.02  # the flattening below which an ellipse's own axes point anywhere, so upright ones are shown
-_KNOB = 1.16  # in long half-axes from the centre
+_KNOB = 0.14  # in limbus radii beyond the end of the long axis
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def axis_handles(ring: Ring) -> list[Handle]:
         turn = 0 if is_round else boundary.axes[2]
         handles += _handles(boundary, part, "axis", turn + np.arange(4) * np.pi / 2)
         if not is_round:
-            handles += _handles(boundary.moved(0, 0, (_KNOB - 1) * boundary.r), part, "knob", np.array([turn]))
+            handles += _handles(boundary.moved(0, 0, _KNOB * ring.limbus.r), part, "knob", np.array([turn]))
     return handles
 
 

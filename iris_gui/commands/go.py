@@ -107,4 +107,5 @@ def selections_only(session: Session, navigator: Navigator) -> None:
 @command("go.find", "Search", "Ctrl+F", "magnify")
 def find(page: ReviewPage) -> None:
     """In the sequences' names, and the frames' notes, authors and tags."""
+    page.enlarge(wanted=False)
     page.sequences.search.setFocus()

@@ -18,6 +18,16 @@ def zoom_to_iris(page: ReviewPage) -> None:
     page.eye.follow_iris(not page.eye.follows_iris)
 
 
+def _is_enlarged(page: ReviewPage) -> bool:
+    return page.is_enlarged
+
+
+@command("view.enlarge", "Enlarge the picture", "Shift+Z", "arrow-expand-all", checked=_is_enlarged)
+def enlarge(page: ReviewPage) -> None:
+    """Put the lists and plots away, or bring them back."""
+    page.enlarge(wanted=not page.is_enlarged)
+
+
 @command("view.fit", "Fit the picture", "0", "fit-to-screen-outline")
 def fit(page: ReviewPage) -> None:
     """Show the whole picture and the whole unwrap."""
@@ -92,6 +102,16 @@ def _shows_sliders(page: ReviewPage) -> bool:
 def adjust(page: ReviewPage) -> None:
     """Sliders under the picture. Only what you see changes."""
     page.appearance.setVisible(page.appearance.isHidden())
+
+
+def _lifts(editor: Editor) -> bool:
+    return editor.appearance.lifts_iris
+
+
+@command("view.lift", "Brighten dark irises", "Shift+I", "brightness-auto", checked=_lifts)
+def lift(editor: Editor) -> None:
+    """Show every iris at about mid-grey. Only what you see changes."""
+    editor.set_appearance(lifts_iris=not editor.appearance.lifts_iris)
 
 
 def _shows_clusters(page: ReviewPage) -> bool:

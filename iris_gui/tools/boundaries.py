@@ -11,7 +11,7 @@ from iris_core.editing.grips import Grip, axis_handles, outline_handles
 from iris_core.editing.surfaces import Trace
 from iris_core.errors import UserError
 from iris_core.model.annotation import Annotation
-from iris_core.model.geometry import Boundary, circle_through, ellipse_through
+from iris_core.model.geometry import Boundary, circle_through
 from iris_core.model.labels import Label
 from iris_gui.state.editor import Editor, Gesture, Pointer, Tool
 from iris_gui.tools.steps import clicks, drag_start, follow, trace
@@ -60,8 +60,11 @@ def _ellipse(editor: Editor, preview: Preview, press: Pointer) -> Gesture:
     if drag:
         points = yield from trace(editor, press, drag)
     else:
-        points = yield from clicks(editor, press, 5, lambda points: _rim(ellipse_through(np.array(points))))
-    _place(editor, preview, circles.ellipse_along(points, ring), snap=False)
+        points = yield from clicks(editor, press, 5, lambda points: _rim(circles.ellipse_along(np.array(points), ring)))
+    ellipse = circles.ellipse_along(points, ring)
+    if ellipse is None:
+        raise UserError("Those points lie on no ellipse. Spread them along the rim.")
+    _place(editor, preview, ellipse, snap=False)
 
 
 def _free_outline(editor: Editor, preview: Preview, press: Pointer) -> Gesture:

@@ -20,6 +20,7 @@ from iris_core.display.preview import Preview
 from iris_core.editing import lids
 from iris_core.editing.surfaces import Surface
 from iris_core.model.geometry import Boundary
+from iris_core.model.labels import Label
 from iris_gui.state.editor import Editor, Pointer
 from iris_gui.widgets.basic import as_image
 from iris_gui.widgets.zooming import PointerKind, Zooming
@@ -101,7 +102,8 @@ class Canvas(Zooming):
             return  # the picture is the last frame's
         lines = lids.outlines(annotation) if editor.shows_marks else []
         dots = list(editor.marks)
-        if editor.tool.handles and editor.shows_marks:
+        # The unwrap's rims are straight whatever the boundaries are, so only a lid's handles mean anything there.
+        if editor.tool.handles and editor.shows_marks and (surface.ring is None or editor.tool.marks == Label.LID):
             dots += filter(surface.holds, editor.tool.handles(annotation))
         if editor.guide is not None:
             lines.append(editor.guide)

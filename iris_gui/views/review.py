@@ -22,6 +22,7 @@ from iris_gui.views.timeline import Timeline
 from iris_gui.widgets.basic import column, label, panel, row
 
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+_FRAMES_FOR_A_REFERENCE = 3
 _TIGHT = 4  # pixels between the rows under the picture, which needs the height more
 
 
@@ -45,7 +46,7 @@ class ReviewPage(QWidget):
         self.clusters.setVisible(session.collection.method.clustering is not None)
         self._splitters: dict[str, QSplitter] = {}
 
-        pictures = self._split("pictures", _DOWN, {self.eye: 380, self.unwrap: 95, self.reference: 105})
+        pictures = self._split("pictures", _DOWN, {self.eye: 430, self.unwrap: 85, self.reference: 85})
         rows = column(row(self.title, None, self.place), row(self.tools, pictures), self.clusters, self.appearance)
         rows.setStretch(1, 1)
         centre = panel(column(rows, self.options, self.filmstrip, self.timeline))
@@ -55,7 +56,10 @@ class ReviewPage(QWidget):
         self.setLayout(column(self._split("page", _ACROSS, {self.sequences: 255, centre: 745, side: 340})))
         self.setContentsMargins(6, 6, 6, 2)
         self.setFocusProxy(self.eye)
+        self.is_enlarged = False
+        self._side = side
         self.navigator.selected.connect(self._name_frame)
+        session.moved.connect(self._share_out_room)
         self.editor.began.connect(self.navigator.stop)
         self.filmstrip.orient(self.eye.orientation)
         self.eye.oriented.connect(lambda: self.filmstrip.orient(self.eye.orientation))
@@ -71,10 +75,23 @@ class ReviewPage(QWidget):
             splitter.restoreState(state)
         return splitter
 
+    def enlarge(self, *, wanted: bool) -> None:
+        """Give the picture the room of the lists and plots."""
+        self.is_enlarged = wanted
+        for part in (self.sequences, self._side, self.filmstrip):
+            part.setVisible(not wanted)
+        self._share_out_room()
+
+    def _share_out_room(self) -> None:
+        can_have_reference = len(self.session.sequence.frames) >= _FRAMES_FOR_A_REFERENCE
+        self.reference.setVisible(self.reference.is_wanted and can_have_reference and not self.is_enlarged)
+
     def show_tab(self, tab: QWidget) -> None:
+        self.enlarge(wanted=False)
         self.tabs.setCurrentWidget(tab)
 
     def remember_layout(self) -> None:
+        self.enlarge(wanted=False)
         for name, splitter in self._splitters.items():
             QSettings().setValue(f"layout/{name}", splitter.saveState())
 

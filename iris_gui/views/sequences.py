@@ -1,5 +1,6 @@
 """The list of sequences, with their progress."""
 
+import html
 from collections.abc import Callable
 from functools import partial
 
@@ -15,6 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from iris_core.dataset.layouts import BY_IRIS
 from iris_core.errors import UserError
 from iris_core.wording import counted
 from iris_core.workflows.overview import FILTERS, ORDERS
@@ -156,6 +158,8 @@ class _Sequences(QAbstractTableModel):
         return len(_COLUMNS)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
+        if role == Qt.ItemDataRole.ToolTipRole and index.column() == 0:
+            return f"<qt>{html.escape(self._session.listing[index.row()].name)}</qt>"
         if role != Qt.ItemDataRole.DisplayRole:
             return None
         sequence = self._session.listing[index.row()]
@@ -196,5 +200,6 @@ class _Cell(QStyledItemDelegate):
         if section:
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, index.data())
         else:
-            name = option.fontMetrics.elidedText(index.data(), Qt.TextElideMode.ElideLeft, box.width() - 6)
+            name = index.data().removesuffix(BY_IRIS)  # only a name's end fits, and this tells none apart
+            name = option.fontMetrics.elidedText(name, Qt.TextElideMode.ElideLeft, box.width() - 6)
             painter.drawText(box.adjusted(4, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, name)

@@ -40,11 +40,12 @@ class Timeline(QWidget):
             self._pixels = timeline(reviews, session.overview.verdicts.get(sequence), self.width())
             self._sequence = sequence
         step = self.width() / len(sequence.frames)
+        selection = self._navigator.selection
         tint = QColor(theme.ACCENT)
-        tint.setAlpha(130)
+        tint.setAlpha(90)
         with QPainter(self) as painter:
             painter.drawImage(0, 0, as_image(self._pixels))
-            for first, last in runs_of(self._navigator.selection):
+            for first, last in runs_of(selection) if len(selection) > 1 else ():
                 painter.fillRect(QRectF(first * step, 0, (last + 1 - first) * step, HEIGHT), tint)
             painter.fillRect(QRectF((session.index + 0.5) * step - 1, 0, 2, HEIGHT), QColor("white"))
 
