@@ -29,7 +29,7 @@ def varied(strip: Bytes, clear: Bools, rng: np.random.Generator, *, mirrored: bo
 
 def _misplaced_ring(rng: np.random.Generator) -> tuple[Floats, Floats]:
     """Where each pixel comes from when both boundaries are a little off and the eye is turned."""
-    spread = rng.uniform(0.2, 1.5) * np.array([0.7, 0.7, 0.7, 0.4, 0.4])
+    spread = rng.uniform(0.2, 1.3) * np.array([0.7, 0.7, 0.7, 0.4, 0.4])
     inner, outer, bulge, inner_turn, outer_turn = (
         (rng.normal(0, spread * size).astype(np.float32)[:, None] * _HARMONICS).sum(0)
         for size in (1.0, 2.0, 4.0, 0.7, 0.5)
@@ -46,7 +46,7 @@ def _noise(rng: np.random.Generator) -> Floats:
 
 def _other_camera(grey: Floats, rng: np.random.Generator) -> Floats:
     if rng.random() < 0.4:
-        blur = rng.uniform(0.4, 1.8)
+        blur = rng.uniform(0.4, 1.6)
         grey = cv2.GaussianBlur(grey, (0, 0), blur * rng.uniform(0.6, 1), sigmaY=blur * rng.uniform(1, 1.6))
     elif rng.random() < 0.2:
         grey = grey + rng.uniform(0.3, 1.5) * (grey - cv2.blur(grey, (3, 5)))
@@ -72,9 +72,9 @@ def _other_mask(mask: Bytes, rng: np.random.Generator) -> Bytes:
     if rng.random() < 0.4:
         change = cv2.erode if rng.random() < 0.5 else cv2.dilate
         mask = change(mask, np.ones(rng.integers(1, 5, 2), np.uint8))
-    for middle, chance in ((0.25, 0.35), (0.75, 0.2)):  # a lower-hanging upper lid, a higher lower one
+    for middle, chance in ((0.25, 0.25), (0.75, 0.1)):  # a lower-hanging upper lid, a higher lower one
         if rng.random() < chance:
             across = (_COLUMNS / COLUMNS - rng.normal(middle, 0.02)) / rng.uniform(0.1, 0.22)
-            edge = 1 - rng.uniform(0.3, 1.1 if middle > 0.5 else 1.8) * (1 - across**2)
+            edge = 1 - rng.uniform(0.3, 1.2) * (1 - across**2)
             mask = mask * (edge > _DEPTHS)
     return mask

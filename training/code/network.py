@@ -1,13 +1,19 @@
 """The network that turns an unwrap into the planes of a code."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 
-from iris_core.methods.matching.texture import OVERLAP, ROWS
+from iris_core.methods.matching.texture import COLUMNS, OVERLAP, ROWS
 
 PLANES = 8
 _SHEET_ROWS = 32
 _USUAL_DILATION = 0.4
+# These three were chosen on the validation subjects.
+_WAVELENGTHS = (6, 12)  # in the sheet's columns
+_WEAKEST_RESPONSE = 0.04
+_MIN_CLEAR = 0.7
 
 
 def _layer(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Module:
@@ -49,8 +55,33 @@ class CodeNetwork(nn.Module):
     def forward(self, planes: Tensor, dilation: Tensor) -> Tensor:
         with torch.autocast("cpu", enabled=False):
             sheet = self.sheet(planes, dilation)
+        return self.responses(sheet)
+
+    def responses(self, sheet: Tensor) -> Tensor:
         seen = nn.functional.avg_pool2d(sheet[:, 1:].detach(), 2)
         fine = self.fine(self.stem(sheet.contiguous(memory_format=torch.channels_last)))
         context = nn.functional.interpolate(self.narrow(self.coarse(fine)), scale_factor=2.0)
         responses = 4 * self.head(self.merge(fine + context)).float() * (seen > 0.5)
         return responses[..., OVERLAP // 2 : -OVERLAP // 2]
+
+
+class Code(nn.Module):
+    """What ships: the network's planes, and four of fine log-Gabor filters on its sheet, whose errors are others."""
+
+    def __init__(self, network: CodeNetwork) -> None:
+        super().__init__()
+        self.network = network
+        frequencies = torch.fft.fftfreq(COLUMNS)
+        octaves = torch.log(frequencies.clamp(min=1e-9) * torch.tensor(_WAVELENGTHS)[:, None])
+        waves = torch.fft.ifft(torch.exp(-0.5 * (octaves / math.log(0.5)) ** 2) * (frequencies > 0))
+        taps = torch.cat([waves.real, waves.imag])[:, torch.arange(OVERLAP, -OVERLAP - 1, -1)]
+        rows = torch.tensor([[1.0], [3.0], [3.0], [1.0]]) / 8
+        self.register_buffer("filters", (taps - taps.mean(1, keepdim=True))[:, None, None] / _WEAKEST_RESPONSE)
+        self.register_buffer("rows", rows.repeat(2, 1, 1, 1))
+
+    def forward(self, planes: Tensor, dilation: Tensor) -> Tensor:
+        sheet = self.network.sheet(planes, dilation)
+        pooled = nn.functional.conv2d(sheet, self.rows, stride=(2, 1), padding=(1, 0), groups=2)
+        is_clear = pooled[:, 1:, :, OVERLAP:-OVERLAP:2] > _MIN_CLEAR
+        filtered = nn.functional.conv2d(pooled[:, :1], self.filters, stride=(1, 2)) * is_clear
+        return torch.cat([self.network.responses(sheet), filtered], 1)

@@ -32,7 +32,7 @@ def main(path: str) -> None:
             print(
                 f"{name}, {matcher.name}: nearest genuine, median {np.median(nearest):.3f}, "
                 f"99% {np.quantile(nearest[nearest < 1], 0.99):.3f}; {len(impostor):,} impostors, closest",
-                impostor[:5].round(3),
+                impostor[:4].round(3),
                 f"1 in 100,000 {np.quantile(impostor, 1e-5):.3f}, 1 in 10,000 {np.quantile(impostor, 1e-4):.3f}, "
                 f"median {np.median(impostor):.3f}",
             )

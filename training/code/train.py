@@ -1,6 +1,6 @@
 """Trains the learnt code on one core, on subjects whose number is not divisible by 4.
 
-python -m training.code.train STRIPS.npz CHECKPOINT.pt [--steps N] [--start CHECKPOINT.pt]
+python -m training.code.train STRIPS.npz CHECKPOINT.pt [--steps N]
 """
 
 import argparse
@@ -13,14 +13,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from iris_core.methods.matching.texture import narrowed
 from training.code.augment import varied
 from training.code.network import CodeNetwork
 
-EYES_PER_BATCH = {"lamp": 7, "interval": 2, "iitd": 2, "mmu1": 1}
+EYES_PER_BATCH = {"lamp": 6, "interval": 3, "iitd": 2, "mmu1": 1}
 FRAMES_PER_EYE = 3
+MAX_SHIFT = 12
 USUAL_BITS = 6000
 SHARPNESS = 40  # of the soft margin, per unit of similarity
-MARGIN = 0.15
+MARGIN = 0.1
 
 
 class Batches:
@@ -28,10 +30,7 @@ class Batches:
 
     def __init__(self, path: Path, seed: int) -> None:
         data = np.load(path)
-        self.strips = np.stack(
-            [cv2.resize(strip, None, fx=0.5, fy=1, interpolation=cv2.INTER_AREA) for strip in data["strips"]]
-        )
-        self.clear = np.ascontiguousarray(data["clear"][..., ::2] & data["clear"][..., 1::2])
+        self.strips, self.clear = zip(*map(narrowed, data["strips"], data["clear"]), strict=True)
         self.dilations = data["dilations"].astype(np.float32)
         self.rng = np.random.default_rng(seed)
         eyes: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
@@ -41,17 +40,11 @@ class Batches:
         self.eyes = {
             name: [own for own in found.values() if len(own) >= FRAMES_PER_EYE] for name, found in eyes.items()
         }
-        # Dilation causes most errors, so eyes and frames whose pupils vary are drawn more often.
-        ranges = {
-            name: np.array([0.03 + np.ptp(self.dilations[own]) for own in found], float)
-            for name, found in self.eyes.items()
-        }
-        self.odds = {name: own / own.sum() for name, own in ranges.items()}
 
     def draw(self) -> tuple[Tensor, Tensor]:
         planes, dilations = [], []
         for name, count in EYES_PER_BATCH.items():
-            for eye in self.rng.choice(len(self.eyes[name]), count, replace=False, p=self.odds[name]):
+            for eye in self.rng.choice(len(self.eyes[name]), count, replace=False):
                 mirrored = self.rng.random() < 0.5
                 for index in self._frames(self.eyes[name][eye]):
                     planes.append(varied(self.strips[index], self.clear[index], self.rng, mirrored=mirrored))
@@ -59,7 +52,8 @@ class Batches:
         return torch.from_numpy(np.stack(planes)), torch.tensor(dilations)
 
     def _frames(self, own: list[int]) -> list[int]:
-        odds = 0.01 + np.abs(self.dilations[own] - np.median(self.dilations[own])).astype(float)
+        """Frames of unusual dilation are drawn more often, since they cause most errors."""
+        odds = 0.02 + np.abs(self.dilations[own] - np.median(self.dilations[own])).astype(float)
         return list(self.rng.choice(own, FRAMES_PER_EYE, replace=False, p=odds / odds.sum()))
 
 
@@ -69,33 +63,32 @@ def is_for_training(subject: int) -> bool:
 
 
 def similarities(responses: Tensor, hardness: float) -> Tensor:
-    """A smooth form of the product's comparison, for all rotations and pairs: (128, batch, batch)."""
+    """A smooth form of the product's comparison, for all pairs, at each pair's best rotation."""
     above, below = torch.sigmoid(hardness * (responses - 1)), torch.sigmoid(hardness * (-responses - 1))
 
     def correlated(planes: Tensor) -> Tensor:
         spectra = torch.fft.rfft(planes.flatten(1, 2)).permute(2, 0, 1).contiguous()
-        return torch.fft.irfft(spectra @ spectra.mH, dim=0)
+        turns = torch.fft.irfft(spectra @ spectra.mH, dim=0)
+        return torch.cat([turns[-MAX_SHIFT:], turns[: MAX_SHIFT + 1]])
 
     bits = above - below
-    return correlated(bits) / torch.sqrt((correlated(bits.abs()).clamp(min=0) + 100) * USUAL_BITS)
+    return (correlated(bits) / torch.sqrt((correlated(bits.abs()).clamp(min=0) + 100) * USUAL_BITS)).amax(0)
 
 
 def loss_of(similarity: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """Every genuine pair must beat the batch's closest impostors, as it must beat one threshold in use."""
-    eyes = torch.arange(similarity.shape[1]) // FRAMES_PER_EYE
-    same, upper = eyes[:, None] == eyes, torch.ones_like(similarity[0], dtype=torch.bool).triu(1)
-    # Every rotation of an impostor is a further sample of chance agreement.
-    genuine, impostor = similarity[:, same & upper].amax(0), similarity[:, ~same & upper].flatten()
+    eyes = torch.arange(len(similarity)) // FRAMES_PER_EYE
+    same, upper = eyes[:, None] == eyes, torch.ones_like(similarity, dtype=torch.bool).triu(1)
+    genuine, impostor = similarity[same & upper], similarity[~same & upper]
     closest = torch.logsumexp(SHARPNESS * impostor, 0) / SHARPNESS
-    return torch.nn.functional.softplus(SHARPNESS / 3 * (closest + MARGIN - genuine)).mean(), genuine, impostor
+    return torch.nn.functional.softplus(SHARPNESS / 2 * (closest + MARGIN - genuine)).mean(), genuine, impostor
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("strips", type=Path)
     parser.add_argument("checkpoint", type=Path)
-    parser.add_argument("--steps", type=int, default=11500)
-    parser.add_argument("--start", type=Path)
+    parser.add_argument("--steps", type=int, default=1500, help="many more learn the training eyes by heart")
     options = parser.parse_args()
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
@@ -103,8 +96,6 @@ def main() -> None:
     torch.manual_seed(0)
     batches = Batches(options.strips, options.steps)
     network = CodeNetwork().to(memory_format=torch.channels_last)
-    if options.start:
-        network.load_state_dict(torch.load(options.start))
     weights = [value for name, value in network.named_parameters() if not name.startswith("sheet")]
     groups = [{"params": weights}, {"params": network.sheet.parameters(), "weight_decay": 0}]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.05)

@@ -49,5 +49,7 @@ def _pooled(plane: Floats) -> Floats:
     return np.asarray(np.einsum("ij,jk", _POOLING, plane))
 
 
-# The thresholds are read off the training subjects' distances by `training.code.thresholds`.
-GABOR = BinaryMatcher("gabor", "1", Thresholds(0.14, 0.15, 0.36, 0.40, 0.465), _bits_of, min_bits=1600)
+# From the training subjects, by `training.code.thresholds`.
+_THRESHOLDS = Thresholds(same_picture=0.14, good_match=0.16, one_in_a_million=0.335, same_eye=0.39, unrelated=0.465)
+
+GABOR = BinaryMatcher("gabor", "2", _THRESHOLDS, _bits_of, min_bits=1600)

@@ -30,13 +30,8 @@ def _bits_of(iris: Iris) -> tuple[Bools, Bools]:
     return responses > 0, np.abs(responses) > 1
 
 
-# The thresholds are read off the training subjects' distances by `training.code.thresholds`.
-LEARNT = BinaryMatcher(
-    "learnt",
-    f"1-{zlib.crc32(WEIGHTS.read_bytes()):08x}",
-    Thresholds(0.08, 0.02, 0.30, 0.34, 0.445),
-    _bits_of,
-    min_bits=1000,
-    usual_bits=6000,
-    search_step=2,
-)
+# From the training subjects, by `training.code.thresholds`, with a margin for other cameras.
+_THRESHOLDS = Thresholds(same_picture=0.12, good_match=0.05, one_in_a_million=0.335, same_eye=0.37, unrelated=0.457)
+_VERSION = f"1-{zlib.crc32(WEIGHTS.read_bytes()):08x}"
+
+LEARNT = BinaryMatcher("learnt", _VERSION, _THRESHOLDS, _bits_of, min_bits=1600, usual_bits=10_000, search_step=2)
