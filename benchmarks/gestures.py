@@ -69,7 +69,11 @@ def main() -> None:
     parser.add_argument("--no-lasso", action="store_true", help="since one long lasso can follow any edge")
     options = parser.parse_args()
     for name in options.sets:
-        measure(name, photos(options.data / name, held_out=not options.training)[:: options.every], lassoes=not options.no_lasso)
+        measure(
+            name,
+            photos(options.data / name, held_out=not options.training)[:: options.every],
+            lassoes=not options.no_lasso,
+        )
 
 
 if __name__ == "__main__":

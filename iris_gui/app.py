@@ -45,6 +45,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     source.add_argument("--demo", action="store_true", help="open a collection of rendered eyes")
     parser.add_argument("--project", metavar="DIR", help="where work is kept (default: FOLDER/.iris-gui)")
     parser.add_argument("--author", metavar="NAME", help="who is working (default: the login name)")
+    parser.add_argument("--segmenter", metavar="MODULE:FUNCTION", help="your own, or an installed one's name")
+    parser.add_argument("--matcher", metavar="NAME", help="learnt, gabor, or your own as MODULE:OBJECT")
     parser.add_argument("--version", action="version", version=f"%(prog)s {version('iris-gui')}")
     options = parser.parse_args(arguments)
     # Without a console, as on Windows, the window has to say it.
@@ -59,6 +61,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     window = start()
     window.opener.author = options.author
+    window.opener.methods = {name: given for name in ("segmenter", "matcher") if (given := getattr(options, name))}
     sys.excepthook = partial(report_error, window)
     if options.demo:
         window.opener.open_demo(options.project)

@@ -32,6 +32,7 @@ class Opener:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self.task = workspace, Task(workspace)
         self.author: str | None = None  # None: the login name
+        self.methods: dict[str, str] = {}  # the segmenter and the matcher that the command line named
         self._unclaimed: list[Collection] = []  # opened, and holding its lock, but not yet the window's
         self.task.failed.connect(partial(ask, workspace))
         self.task.ended.connect(self._close_unclaimed)
@@ -61,6 +62,8 @@ class Opener:
             except DamagedProjectError as damage:
                 return damage
             self._unclaimed.append(collection)
+            if self.methods:
+                collection.configure(**self.methods)
             return Overview(collection)
 
         def finish(result: Overview | DamagedProjectError) -> None:

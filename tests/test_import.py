@@ -15,9 +15,12 @@ from iris_core import Collection, Label, UserError, export
 from iris_core.cli.main import main
 from iris_core.editing.slivers import without_slivers
 from iris_core.formats.pairing import pair_names
-from iris_core.formats.shapes import disc, region_of_runs, runs_of
+from iris_core.formats.shapes import region_of_runs, runs_of
 from iris_core.model.geometry import Ring
 from iris_core.model.lids import lid_height
+from iris_core.model.regions import (
+    disc,
+)
 from iris_core.workflows.importing import import_changes, import_marks, plan_import
 from tests.eyes import iou, load, paint, render, save
 

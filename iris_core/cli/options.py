@@ -46,6 +46,7 @@ def add_proposal_options(parser: argparse.ArgumentParser) -> None:
         help=f"{', '.join(MATCHERS)}, or yours as module:object (default: the project's, at first {DEFAULT_MATCHER})",
     )
     group = parser.add_argument_group("proposals")
+    group.add_argument("--segmenter", metavar="MODULE:FUNCTION", help="your own, or an installed one's name")
     group.add_argument("--method", choices=("network", "clustering"), help="how occlusion is proposed")
     group.add_argument("--algorithm", choices=DISTANCES, help="default: k-medoids")
     group.add_argument("--distance", choices=DISTANCES["k-medoids"], metavar="NAME", help="%(choices)s")
@@ -90,7 +91,7 @@ def settings_of(options: argparse.Namespace, collection: Collection) -> dict[str
     """What the flags change. The project's own settings hold for the rest."""
     flags = {name: value for name, value in vars(options).items() if value is not None}
     settings: dict[str, Any] = {
-        name: flags[name] for name in ("strategy", "matcher", "pattern", "by_iris") if name in flags
+        name: flags[name] for name in ("strategy", "segmenter", "matcher", "pattern", "by_iris") if name in flags
     }
     settings |= {name: str(flags[name].absolute()) for name in ("distances_file", "quality_file") if name in flags}
     if "manifest" in flags:

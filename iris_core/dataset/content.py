@@ -4,6 +4,7 @@ import hashlib
 import os
 from pathlib import Path
 
+from iris_core.arrays import Bytes
 from iris_core.dataset.frames import Frame, stamp_of
 from iris_core.dataset.pictures import Picture, read_picture
 from iris_core.errors import UserError
@@ -72,3 +73,7 @@ def read_unchanged(folder: Path, frame: Frame, picture: str) -> Picture:
     if not (is_same and picture):
         raise FileChangedError("it has changed since the folder was opened")
     return decoded
+
+
+def unchanged_pixels(folder: Path, frame: Frame, picture: str) -> Bytes:
+    return read_unchanged(folder, frame, picture).pixels

@@ -9,22 +9,19 @@ import numpy as np
 from iris_core.arrays import Bools, Bytes
 from iris_core.errors import UserError
 from iris_core.formats.incoming import Marks
-from iris_core.formats.plausibility import ring_around, shows_pupil
-from iris_core.formats.shapes import (
-    IGNORED,
-    OCCLUDER_NAMED,
-    UNCLASSED,
-    Shape,
-    boundary_of,
-    disc,
-    hull_of,
-    lid_curves,
-    overlap,
-    whole_ellipse,
-)
+from iris_core.formats.plausibility import shows_pupil
+from iris_core.formats.shapes import IGNORED, OCCLUDER_NAMED, UNCLASSED, Shape, boundary_of, lid_curves
 from iris_core.model.annotation import Annotation, Layer, Raster
 from iris_core.model.geometry import Boundary, Ring, size_of
-from iris_core.model.labels import ANY_OCCLUDER, Label
+from iris_core.model.labels import Label
+from iris_core.model.regions import (
+    disc,
+    hull_of,
+    overlap,
+    ring_around,
+    whole_ellipse,
+    with_exact_mask,
+)
 
 _ByMeaning = dict[str, list[Shape]]
 
@@ -86,16 +83,6 @@ def assemble(
         ring_origin="import" if is_own_ring else "model",
         mask_origin="import" if brings_mask else "model",
     )
-
-
-def with_exact_mask(annotation: Annotation, iris: Bools) -> Annotation:
-    """Flags under which `iris_mask()` is exactly `iris`. Occlusion keeps the annotation's class where it has one."""
-    ring = annotation.ring_mask()
-    flags = annotation.painted.expanded(annotation.size) & int(ANY_OCCLUDER)
-    flags[iris] = 0
-    flags[iris & ~ring] = Label.EXTRA_IRIS
-    flags[ring & ~iris & (annotation.flags() & int(ANY_OCCLUDER) == 0)] = Label.OTHER
-    return replace(annotation, painted=Raster.of(flags))
 
 
 def with_lashes_and_glints(annotation: Annotation, proposed: Annotation) -> Annotation:

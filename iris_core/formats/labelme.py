@@ -17,11 +17,14 @@ from iris_core.dataset.pictures import decode_image, encode_image
 from iris_core.formats.coco import described, regions, take_own
 from iris_core.formats.incoming import Incoming, Marks, parsing, require_size
 from iris_core.formats.provenance import KEY, Provenance, annotation_in, block, near_points, sound_boundary
-from iris_core.formats.shapes import Shape, disc, polygon_region
+from iris_core.formats.shapes import Shape, polygon_region
 from iris_core.formats.tables import read_text
 from iris_core.model.annotation import Annotation
 from iris_core.model.geometry import Boundary, Outline, boundary_through
 from iris_core.model.labels import Label
+from iris_core.model.regions import (
+    disc,
+)
 
 _CLOSED = 0.05  # a line whose ends lie nearer than this share of its extent is an outline
 _CORNERS = 64  # of the polygon for a free outline

@@ -9,9 +9,14 @@ import numpy as np
 from iris_core.arrays import Bools, Floats
 from iris_core.errors import UserError
 from iris_core.formats.plausibility import AGREES
-from iris_core.formats.shapes import IGNORED, MEANINGS, OCCLUDER_NAMED, UNCLASSED, disc, hull_of, overlap, plain_name
+from iris_core.formats.shapes import IGNORED, MEANINGS, OCCLUDER_NAMED, UNCLASSED, plain_name
 from iris_core.formats.value_maps import OPAQUE, TRANSPARENT, ValueMap
 from iris_core.model.annotation import Annotation
+from iris_core.model.regions import (
+    disc,
+    hull_of,
+    overlap,
+)
 
 Meanings = dict[str, str]  # one of `shapes.MEANINGS` for each value or label
 

@@ -7,16 +7,20 @@ import cv2
 import numpy as np
 
 from iris_core.arrays import Bools, Bytes
-from iris_core.formats.shapes import boundary_by_sides, disc, hull_of, overlap, whole_ellipse
 from iris_core.model.annotation import Annotation
-from iris_core.model.geometry import Boundary, Ring, size_of
+from iris_core.model.geometry import Ring, size_of
+from iris_core.model.regions import (
+    disc,
+    hull_of,
+    overlap,
+    ring_around,
+)
 
 AGREES = 0.7  # IoU with the proposal. docs/formats.md has how often published masks fall below it.
 _IS_RING = 0.85  # IoU with the proposal's whole ring; a square around it reaches 0.75
 _SPILLS = 0.15  # of a mask; a square has 0.21 outside its circle
 _EDGE_BAND = 0.15  # in limbus radii
 _FAINT_EDGE, _CLEAR_EDGE = 1.05, 1.15  # outside over inside: what an iris reaches in infrared, and in visible light
-_USUAL_PUPIL = 0.4  # of the limbus's radius, where a mask has no hole
 
 
 def lies_on_iris(mask: Bools, proposal: Annotation, grey: Callable[[], Bytes], *, is_class: bool = False) -> bool:
@@ -41,24 +45,6 @@ def lies_on_iris(mask: Bools, proposal: Annotation, grey: Callable[[], Bytes], *
     if is_class and contrast > max(_CLEAR_EDGE, if_moved):
         return True
     return contrast > _FAINT_EDGE and shows_pupil(grey(), mask, own_ring)
-
-
-def ring_around(mask: Bools) -> Ring | None:
-    """The boundaries that a mask of the visible iris implies by itself."""
-    limbus = whole_ellipse(mask) or boundary_by_sides(mask)
-    if limbus is None:
-        return None
-    middle = disc(Boundary(limbus.x, limbus.y, 0.8 * limbus.r), size_of(mask))
-    gaps = (middle & hull_of(mask) & ~mask).view(np.uint8)
-    thickness = max(3, round(0.12 * limbus.r))  # thinner gaps are lashes and glints
-    count, parts = cv2.connectedComponents(cv2.morphologyEx(gaps, cv2.MORPH_OPEN, np.ones((thickness, thickness))))
-    centre = disc(Boundary(limbus.x, limbus.y, _USUAL_PUPIL * limbus.r), size_of(mask))
-    near_centre = np.bincount(parts[centre & (parts > 0)], minlength=count)
-    hole = parts == near_centre.argmax()
-    pupil = (whole_ellipse(hole) or boundary_by_sides(hole)) if near_centre.any() else None
-    if pupil and Ring(pupil, limbus).is_valid:
-        return Ring(pupil, limbus)
-    return Ring(Boundary(limbus.x, limbus.y, _USUAL_PUPIL * limbus.r), limbus)
 
 
 def shows_pupil(grey: Bytes, mask: Bools, ring: Ring) -> bool:

@@ -1,11 +1,9 @@
 """Labelled shapes, as drawing tools save them, and the boundaries and lid curves that they describe."""
 
-import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from iris_core.arrays import Bools, Floats, Size
@@ -14,12 +12,14 @@ from iris_core.model.geometry import (
     Boundary,
     boundary_through,
     ellipse_through,
-    fit_boundary_robustly,
-    pixel_grid,
-    size_of,
 )
 from iris_core.model.labels import OCCLUDERS, label_name
 from iris_core.model.lids import LidCurve
+from iris_core.model.regions import (
+    FLATTEST,
+    boundary_by_sides,
+    whole_ellipse,
+)
 
 IGNORED = "ignore"
 UNCLASSED = "occlusion"  # it takes the class that the network sees there
@@ -38,9 +38,7 @@ _SYNONYMS = {
 }
 _BY_LABEL = {label: meaning for meaning, labels in _SYNONYMS.items() for label in (meaning, *labels)}
 _POSITIONS = {"upper": True, "top": True, "lower": False, "bottom": False}  # whether a lid so named is the upper
-_ROUND = 0.96  # the IoU with its own ellipse above which a region is one, and was not cut by a lid
 _ON_THE_RIM = 0.04  # in radii: how far a careful click misses
-_FLATTEST = 0.6  # (long - short) / (long + short)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,18 +93,6 @@ def region_of_runs(runs: list[int], size: Size) -> Bools:
     return np.ascontiguousarray(np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(size[::-1]).T)
 
 
-def disc(boundary: Boundary, size: Size) -> Bools:
-    inside = np.zeros(size, bool)
-    box = boundary.box(size)
-    inside[box] = boundary.reach(*pixel_grid(box)) <= 1
-    return inside
-
-
-def overlap(first: Bools, second: Bools) -> float:
-    """Intersection over union; 0 if both are empty."""
-    return int(np.count_nonzero(first & second)) / (int(np.count_nonzero(first | second)) or 1)
-
-
 def boundary_of(shape: Shape) -> Boundary | None:
     """The boundary that a shape outlines, in whole or as far as the lids show it."""
     if shape.boundary:
@@ -129,52 +115,10 @@ def _is_traced(corners: Floats) -> bool:
 def ellipse_on(points: Floats) -> Boundary | None:
     """The ellipse on which five or more points, (n, 2), all lie."""
     fit = ellipse_through(points)
-    if fit is None or fit.flattening > _FLATTEST or fit.r > 2 * np.ptp(points, axis=0).max():
+    if fit is None or fit.flattening > FLATTEST or fit.r > 2 * np.ptp(points, axis=0).max():
         return None
     misses = np.abs(fit.reach(*points.T) - 1)
     return fit if misses.mean() < _ON_THE_RIM / 2 and misses.max() < 2 * _ON_THE_RIM else None
-
-
-def whole_ellipse(region: Bools) -> Boundary | None:
-    """The ellipse that a region, holes aside, is; None if it has another shape."""
-    outlines, _ = cv2.findContours(region.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
-    filled = cv2.drawContours(np.zeros(region.shape, np.uint8), outlines, -1, (1,), cv2.FILLED) > 0
-    moments = cv2.moments(filled.view(np.uint8), binaryImage=True)
-    if moments["m00"] < 12:
-        return None
-    spread = np.array([[moments["mu20"], moments["mu11"]], [moments["mu11"], moments["mu02"]]]) / moments["m00"]
-    variances, axes = np.linalg.eigh(spread)
-    short, long = (2 * np.sqrt(variances.clip(0))).tolist()
-    if not long - short < _FLATTEST * (long + short):
-        return None
-    x, y = moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]
-    fit = Boundary.from_axes(x, y, long, short, -math.atan2(axes[1, 1], axes[0, 1]))
-    # A pixel's raggedness weighs more in a small ellipse.
-    return fit if overlap(disc(fit, size_of(region)), filled) > max(_ROUND - 0.1, _ROUND + 0.03 - 1 / fit.r) else None
-
-
-def boundary_by_sides(region: Bools) -> Boundary | None:
-    """A nearly round boundary along the region's left and right edges, which lids seldom hide."""
-    filled = hull_of(region)
-    rows = np.flatnonzero(filled.any(1))
-    if len(rows) < 5:
-        return None
-    left, right = filled[rows].argmax(1) - 0.5, filled.shape[1] - filled[rows, ::-1].argmax(1) - 0.5
-    steepness = np.concatenate([1 / (1 + np.gradient(edge) ** 2) for edge in (left, right)])
-    tolerance = max(0.02 * (right - left).max() / 2, 0.5)
-    fit = fit_boundary_robustly(np.r_[left, right], np.r_[rows, rows], steepness**2, tolerance, stiffness=0.05)
-    return fit if fit.r < (right - left).max() else None
-
-
-def hull_of(region: Bools) -> Bools:
-    """The convex hull of a region, less any specks that lie apart from it."""
-    outlines, _ = cv2.findContours(region.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    filled = np.zeros(region.shape, np.uint8)
-    if outlines:
-        areas = [cv2.contourArea(outline) for outline in outlines]
-        kept = [outline for outline, area in zip(outlines, areas, strict=True) if area >= 0.05 * max(areas)]
-        cv2.fillConvexPoly(filled, cv2.convexHull(np.concatenate(kept)), (1,))
-    return filled > 0
 
 
 def lid_curves(lines: list[tuple[str, Floats]], middle: float) -> tuple[LidCurve, LidCurve]:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +18,8 @@ from iris_core.methods.matching.matcher import EncodingError, Iris, Matcher, Tem
 from iris_core.methods.matching.matchers import DEFAULT_MATCHER, matcher_named
 from iris_core.methods.miniature import miniature_of
 from iris_core.methods.quality import Measures, measure
-from iris_core.methods.segmentation.proposal import NETWORK, Method, Proposal, grey_of, propose
+from iris_core.methods.segmentation.proposal import NETWORK, Method, Proposal, grey_of
+from iris_core.methods.segmentation.segmenters import SegmenterError, proposal_by
 from iris_core.methods.sketch import sketch_of
 from iris_core.model.annotation import Annotation
 from iris_core.model.geometry import size_of, unwrap, unwrap_flags
@@ -49,6 +50,14 @@ class Analysis:
     findings: tuple[Finding, ...] = ()  # where there is no template, the first says why
     miniature: bytes = b""  # of the whole picture, to find copies by
     sketch: bytes = b""  # of the iris, for the sequence to check the mask by
+    draw: Callable[[], bytes] | None = field(default=None, compare=False)  # the picture with its marks, as PNG
+
+    def __repr__(self) -> str:
+        return f"<Analysis: quality {self.quality:.0f}, {describe(self.findings) or 'no problem'}>"
+
+    def _repr_png_(self) -> bytes | None:
+        """How a notebook shows it."""
+        return self.draw() if self.draw else None
 
     @property
     def quality(self) -> float:
@@ -90,8 +99,20 @@ def analyse(
         raise UserError("A picture must be a two-dimensional array of 8-bit grey levels, or of red, green and blue.")
     matcher = matcher_named(matcher) if isinstance(matcher, str) else matcher
     stages = known or Stages()
+    try:
+        proposal = stages.proposal or proposal_by(method, np.ascontiguousarray(pixels))
+    except SegmenterError as error:
+        nothing = Proposal(Annotation(size_of(pixels), model=method.name))
+        found = _analysed(pixels, annotation, nothing, matcher, stages)
+        others = (finding for finding in found.findings if finding.problem != Problem.NO_IRIS)
+        return replace(found, findings=(Finding(Problem.SEGMENTER_FAILED, str(error)), *others))
+    return _analysed(pixels, annotation, proposal, matcher, stages)
+
+
+def _analysed(
+    pixels: Bytes, annotation: Annotation | None, proposal: Proposal, matcher: Matcher, stages: Stages
+) -> Analysis:
     grey = grey_of(pixels)
-    proposal = stages.proposal or propose(np.ascontiguousarray(pixels), method)
     pixel_hash = stages.pixel_hash or hashlib.sha1(grey.data, usedforsecurity=False).hexdigest()
     if annotation is None or annotation.size != size_of(grey):
         annotation = proposal.annotation

@@ -4,17 +4,19 @@ import getpass
 import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 from iris_core.choice.verdicts import Verdict
-from iris_core.dataset.content import file_name
+from iris_core.dataset.content import file_name, unchanged_pixels
 from iris_core.dataset.frames import Frame, Sequence
 from iris_core.dataset.layouts import check_pattern
 from iris_core.dataset.pictures import Picture
 from iris_core.dataset.scan import PassedOver, find_frames
 from iris_core.dataset.video import close_videos
+from iris_core.display.notebook import showable
 from iris_core.errors import UserError
 from iris_core.formats.external_scores import ExternalScores
 from iris_core.methods.analysis import Analysis
@@ -68,6 +70,7 @@ class Collection:
         self.results = Results(self.folder, self.store, self.cache)
         self._outside = ExternalScoresReader()
         self.eyes_by_iris: Mapping[str, str] = {}
+        self._for_this_run: dict[str, Any] = {}  # the settings that name code, and so are never stored
         self.keeps_groups = False  # set it while a person works, and analysis will not regroup their frames
         self.has_groups_waiting = False  # analysis would have regrouped them
         try:
@@ -101,7 +104,7 @@ class Collection:
         contents = Contents(self._location, frames.values(), self.cache, store.record.files)
         binding = Binding(store, contents, progress)
         inherited = {} if binding.before is store.record else binding.before.settings
-        settings = Settings.from_stored(inherited | store.settings)
+        settings = replace(Settings.from_stored(inherited | store.settings), **self._for_this_run)
         settings.check()
         assigned = self.assignment.among(contents, progress) if self.assignment else {}
         if self.assignment and not assigned:
@@ -195,6 +198,7 @@ class Collection:
         if changes.keys() & {"distances_file", "quality_file"}:
             self._outside.read(settings, self.frames)
         self.settings, self.method, self._groups = settings, method, groups
+        self._for_this_run = {name: value for name, value in vars(settings).items() if not settings.may_store(name)}
         for name in filter(settings.may_store, changes):
             self.store.set(name, getattr(settings, name))
 
@@ -316,7 +320,9 @@ class Collection:
         return self.analysis(frame).annotation
 
     def analysis(self, frame: Frame) -> Analysis:
-        return self.results.analysis(self.snapshot(frame), self.method, self.matcher)
+        snapshot = self.snapshot(frame)
+        found = self.results.analysis(snapshot, self.method, self.matcher)
+        return showable(found, partial(unchanged_pixels, self.folder, snapshot.frame, snapshot.picture))
 
     def proposal(self, frame: Frame) -> Analysis:
         """What the current method makes of the picture, whatever a person has done since."""

@@ -186,13 +186,13 @@ class Results:
         return analyses, distances
 
 
-def _has_matcher_failed(found: Analysis) -> bool:
+def _has_own_code_failed(found: Analysis) -> bool:
     """It is tried again each time, as it may have failed only for a moment."""
-    return any(finding.problem == Problem.MATCHER_FAILED for finding in found.findings)
+    return any(finding.problem in (Problem.SEGMENTER_FAILED, Problem.MATCHER_FAILED) for finding in found.findings)
 
 
 def _is_lasting(found: Analysis) -> bool:
-    return found.is_readable and _DAMAGED not in found.findings and not _has_matcher_failed(found)
+    return found.is_readable and _DAMAGED not in found.findings and not _has_own_code_failed(found)
 
 
 def _candidate(snapshot: FrameSnapshot, found: Analysis, outside: ExternalScores) -> Candidate:
@@ -242,14 +242,15 @@ def _later_keys(job: Job, annotation: Annotation) -> tuple[str, str]:
 
 def _entries(job: Job, found: Analysis) -> list[Entry]:
     entries = []
-    if job.known.proposal is None:
+    has_proposal = all(finding.problem != Problem.SEGMENTER_FAILED for finding in found.findings)
+    if job.known.proposal is None and has_proposal:
         entries.append(Entry(_proposal_key(job), f"proposal {job.picture}", _proposal_bytes(found)))
     if found.measures:
         is_proposed = found.annotation.shape_id == found.proposal.annotation.shape_id
         owner = job.picture if is_proposed else f"{job.picture} {job.frame.image}"
         measures_key, template_key = _later_keys(job, found.annotation)
         entries.append(Entry(measures_key, f"measures {owner}", json.dumps(astuple(found.measures)).encode()))
-        if not _has_matcher_failed(found):
+        if not _has_own_code_failed(found):
             template = found.sketch + found.template.to_bytes() if found.template else b""
             entries.append(Entry(template_key, f"template {job.matcher.name} {owner}", template))
     return entries

@@ -11,6 +11,7 @@ from iris_core.methods.clustering.method import Clustering
 from iris_core.methods.matching.matchers import DEFAULT_MATCHER, MATCHERS, matcher_named
 from iris_core.methods.segmentation.habits import Habits
 from iris_core.methods.segmentation.proposal import Method
+from iris_core.methods.segmentation.segmenters import BUILT_IN, OwnMethod
 
 NETWORKS_FOLDER = "networks"
 # These speak of one folder's files, so each collection that shares a project has its own.
@@ -20,6 +21,7 @@ OF_THE_FOLDER = frozenset(["pattern", "manifest", "by_iris", "distances_file", "
 @dataclass(frozen=True)
 class Settings:
     strategy: str = DEFAULT_STRATEGY
+    segmenter: str = BUILT_IN
     matcher: str = DEFAULT_MATCHER
     group_size: int = 0  # 0: one choice for each sequence
     pattern: str = ""
@@ -39,13 +41,15 @@ class Settings:
             default = getattr(Settings(), name)
             if not isinstance(value, dict | None if default is None else type(default)):
                 raise ValueError(f"the setting {name} is of the wrong kind")
-        if values.get("matcher") not in MATCHERS:  # opening a project never runs code that it names
+        # Opening a project never runs code that it names.
+        values.pop("segmenter", None)
+        if values.get("matcher") not in MATCHERS:
             values.pop("matcher", None)
         return Settings(**values)
 
     def may_store(self, name: str) -> bool:
         """A researcher's own code holds only for the run in which they name it."""
-        return name != "matcher" or self.matcher in MATCHERS
+        return self.matcher in MATCHERS if name == "matcher" else name != "segmenter"
 
     def check(self) -> None:
         check_strategy(self.strategy)
@@ -55,6 +59,8 @@ class Settings:
 
 
 def method_of(settings: Settings, project: Path) -> Method:
+    if settings.segmenter != BUILT_IN:
+        return OwnMethod(segmenter=settings.segmenter)
     return Method(
         Clustering.from_options(settings.clustering) if settings.clustering is not None else None,
         Habits.from_json(settings.habits) if settings.habits else None,

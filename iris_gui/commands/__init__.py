@@ -10,6 +10,7 @@ for _module in (
     "review",
     "vocabulary",
     "learning",
+    "methods",
     "sequences",
     "audit",
     "team",
