@@ -332,7 +332,7 @@ def test_commits_are_synced_to_outlast_a_power_cut(archive):
 
 def test_a_new_matcher_does_not_segment_again(folder, monkeypatch):
     monkeypatch.setattr(results, "_later_keys", lambda job, annotation: ("other", "keys"))
-    monkeypatch.setattr(analysis, "propose", None)
+    monkeypatch.setattr(analysis, "proposal_by", None)
     with Collection(folder) as collection:
         assert collection.analysis(collection.frames["a/1.png"]).template
 

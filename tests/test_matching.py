@@ -94,7 +94,7 @@ def test_templates_of_different_matchers_are_refused():
 
 
 def test_another_matcher_is_remembered_and_does_not_segment_again(folder, monkeypatch):
-    monkeypatch.delattr(analysis, "propose")
+    monkeypatch.delattr(analysis, "proposal_by")
     with Collection(folder) as collection:
         before = collection.compare(collection.sequences[0]).distances
         collection.configure(matcher="gabor")
