@@ -87,10 +87,11 @@ def gather_cues(picture: Picture, ring: Ring | None, method: Method | None) -> C
     else:
         covered = np.zeros(grey.shape, bool)
         covered[: max(round(local.pupil.y), 0)] = True  # where the upper lid may be
+    inside = local.mask((height, width))
     usual = _usual_levels(levels, local, covered)
+    usual += _side_light(levels - usual, inside & ~covered)
     # Iris between lashes, or beside the pupil, is brighter than what lies around it too.
     shine = np.minimum(shine, levels - usual + _SHADE)
-    inside = local.mask((height, width))
     open_lines = line[inside & ~covered]
     roughness = max(1.0, float(np.percentile(open_lines, 85)) / _SMOOTH_IRIS) if open_lines.size else 1.0
     return Cues(box, inside, usual - levels, line, shine, roughness, *logits)
@@ -112,6 +113,20 @@ def _usual_levels(levels: Floats, ring: Ring, covered: Bools) -> Floats:
     to_limbus = (1 - ring.limbus.reach(x, y)) * ring.limbus.r
     depth = from_pupil / np.maximum(from_pupil + to_limbus, 1)
     return np.asarray(np.interp(depth, (np.arange(len(medians)) + 0.5) / len(medians), medians), np.float32)
+
+
+def _side_light(excess: Floats, is_open: Bools) -> Floats:
+    """A lamp at one side lights the iris unevenly. The even slope from its left third to its right, as one row."""
+    x = np.arange(excess.shape[1], dtype=np.float32)
+    columns = np.nonzero(is_open)[1]
+    if not columns.size:
+        return np.zeros_like(x)
+    first, second = np.percentile(columns, (100 / 3, 200 / 3))
+    sides = columns <= first, columns >= second
+    (left, right), (at_left, at_right) = (
+        [np.median(own[side]) for side in sides] for own in (columns, excess[is_open])
+    )
+    return np.asarray((at_right - at_left) / max(right - left, RADIUS) * (x - (left + right) / 2), np.float32)
 
 
 def _line_contrast(levels: Floats) -> Floats:

@@ -28,6 +28,8 @@ _LONGEST_LASH = 50  # steps each way
 _BROAD = 4.0  # a line with this many times less contrast than the darkness around it is part of that
 _THICK = 4  # a mark that holds a disc of this radius is no single lash
 _ALIKE = 0.18  # the difference in darkness at which a false mark ends
+_EDGE_BAND = 8
+_SHARPEST_LIGHT = 0.35  # of its contrast: uneven lighting changes less from one such band to the next
 _LARGEST = 0.3  # of the ring: a click never takes more
 
 
@@ -108,7 +110,7 @@ class Wand:
             return None
         for edge in np.linspace(min(_EDGE / ease, 0.95), 1, 4):
             region = piece_at((self._darkness / darkness >= edge) & self._open, cell)
-            if self._is_modest(region):
+            if self._is_modest(region) and self._edge_step(region) / darkness >= _SHARPEST_LIGHT / ease:
                 break
         else:
             return None
@@ -117,6 +119,12 @@ class Wand:
             if logits is not None and region.any() and np.median(logits[region]) > _FAINTEST_LID / 2:
                 label = own
         return grown(region, 1), label
+
+    def _edge_step(self, region: Bools) -> float:
+        """By how much the darkness falls across the region's border with the open iris."""
+        outer = grown(region, _EDGE_BAND) & ~region & self._open
+        inner = grown(outer, _EDGE_BAND) & region
+        return float(self._darkness[inner].mean() - self._darkness[outer].mean()) if inner.any() else 0.0
 
     def _lid(self, cell: _Cell, ease: float) -> tuple[Bools, Label] | None:
         """The lid brought as far as the click, along the line that the network finds as likely."""
@@ -128,9 +136,10 @@ class Wand:
     def _false_mark(self, pixel: _Cell, cell: _Cell, ease: float) -> Find:
         cues = self.cues
         label, marked = next((label, marked) for label, marked in self._marks.items() if marked[pixel[::-1]])
-        whole = piece_at(marked, pixel)
         if label not in (Label.LID, Label.LASH):
-            return Find(Patch(cues.box, whole), Ink(label, erase=True))
+            with_specks = piece_at(cues.in_picture(grown(cues.in_cells(marked), _AIM)) | marked, pixel) & marked
+            return Find(Patch(cues.box, with_specks), Ink(label, erase=True))
+        whole = piece_at(marked, pixel)
         region = cues.in_cells(whole)
         region[cell[::-1]] = True
         thick = grown(~grown(~region, _THICK), _THICK + 1)

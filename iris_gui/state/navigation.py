@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from iris_core.dataset.frames import Frame, Sequence
-from iris_core.display.numbering import frame_numbers
+from iris_core.display.numbering import frame_numbers, runs_of
 from iris_core.errors import UserError
 from iris_gui.state.session import Session
 
@@ -89,6 +89,8 @@ class Navigator(QObject):
         session, listing = self._session, self._session.listing
         place = listing.index(session.sequence) if session.sequence in listing else -1
         here = self._problems(session.sequence)
+        if session.frame.kind == "video":  # a blink is one problem, however many frames it lasts
+            here = [first for first, _ in runs_of(here)]
         later = [session.sequence.frames[index] for index in here if index > session.index]
         around = (
             own.frames[index] for own in listing[place + 1 :] + listing[: place + 1] for index in self._problems(own)

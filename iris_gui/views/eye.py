@@ -84,7 +84,7 @@ class EyeView(Canvas):
             return f"This file is {session.unreadable}." if session.unreadable else "Loading…"
         if session.shown.annotation.ring is None:
             cause = "Blind marking" if session.blind else "No iris was found"
-            return f"{cause}. To set the circles, press C and drag from the pupil's centre to its rim."
+            return f"{cause}. To set the boundaries, press C and drag from the pupil's centre to its rim."
         return (
             "Vermilion: masked, but not in the proposal. Blue: the reverse. Click one to adopt the proposal there."
             if self.editor.shows_disagreement
@@ -118,4 +118,6 @@ class UnwrapView(Canvas):
         self.draw_guides(painter, preview, Surface(preview.draft.annotation.ring), _COPIES)
 
     def message(self) -> str:
-        return "" if self.surface() or not self.editor.session.shown else "The unwrap appears once there are circles."
+        return (
+            "" if self.surface() or not self.editor.session.shown else "The unwrap appears once there are boundaries."
+        )

@@ -59,7 +59,7 @@ class SequenceList(QWidget):
         header = self.table.horizontalHeader()
         header.setMinimumSectionSize(24)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        for section, widest in enumerate(("000/000", "Doubt", "100", "00"), 1):
+        for section, widest in enumerate(("000/000", "Doubt", "100", "000"), 1):
             header.resizeSection(section, self.fontMetrics().horizontalAdvance(widest) + (22 if section == 2 else 8))
         header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)
