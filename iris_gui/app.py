@@ -8,12 +8,9 @@ import traceback
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING
-
-import platformdirs
 
 from iris_core.wording import survive_any_console
 
@@ -47,8 +44,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--author", metavar="NAME", help="who is working (default: the login name)")
     parser.add_argument("--segmenter", metavar="MODULE:FUNCTION", help="your own, or an installed one's name")
     parser.add_argument("--matcher", metavar="NAME", help="learnt, gabor, or your own as MODULE:OBJECT")
-    parser.add_argument("--version", action="version", version=f"%(prog)s {version('iris-gui')}")
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
     options = parser.parse_args(arguments)
+    if options.version:
+        from importlib.metadata import version  # slow to load
+
+        print(f"iris-gui {version('iris-gui')}")
+        return 0
     # Without a console, as on Windows, the window has to say it.
     if sys.stderr and options.folder and not Path(options.folder).is_dir():
         parser.exit(1, f"iris-gui: {options.folder} is not a folder.\n")
@@ -59,7 +61,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except ImportError as error:
         parser.exit(1, f"iris-gui: Qt cannot be loaded ({error}). {_INSTALL}\n")
 
-    window = start()
+    window = start(Path(options.folder) if options.folder else None)
     window.opener.author = options.author
     window.opener.methods = {name: given for name in ("segmenter", "matcher") if (given := getattr(options, name))}
     sys.excepthook = partial(report_error, window)
@@ -70,8 +72,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return QApplication.exec()
 
 
-def start() -> "Window":
-    """The application and its window, shown and empty."""
+def start(folder: Path | None = None) -> "Window":
+    """The application and its window, shown and empty but for a glance at the folder that is about to be opened."""
     from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
     from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
@@ -96,11 +98,16 @@ def start() -> "Window":
     # Each call into Qt gives up the interpreter's lock, and would wait 5 ms for a busy thread to hand it back.
     sys.setswitchinterval(0.0002)
 
+    from iris_core.project.bulk import without_collecting
     from iris_gui.widgets.theme import apply_theme
     from iris_gui.window import Window
 
     apply_theme()
     window = Window()
+    if folder:
+        window.show_glance(folder)
+    with without_collecting():
+        window.furnish()
     window.show()
     return window
 
@@ -108,6 +115,7 @@ def start() -> "Window":
 def report_error(
     window: "Window", kind: type[BaseException], error: BaseException, trace: TracebackType | None
 ) -> None:
+    import platformdirs
     from PySide6.QtWidgets import QApplication
 
     from iris_gui.widgets.basic import ask

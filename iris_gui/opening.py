@@ -12,7 +12,7 @@ from iris_core.progress import Progress
 from iris_core.project import backups
 from iris_core.project.backups import DamagedProjectError
 from iris_core.project.collection import Collection
-from iris_core.project.location import user_data_folder
+from iris_core.project.location import SHARE_SUFFIX, user_data_folder
 from iris_core.synthetic.demo import write_demo
 from iris_core.workflows.overview import Overview
 from iris_gui.state.workers import Task
@@ -23,7 +23,7 @@ _RECENT = 10
 _NOTICES_SHOWN = 8
 
 
-def recent_folders() -> dict[str, str | None]:
+def _recent_folders() -> dict[str, str | None]:
     """Each with the project that was named for it, latest first."""
     return dict(json.loads(str(QSettings().value("recent", "{}"))))
 
@@ -37,12 +37,18 @@ class Opener:
         self.task.failed.connect(partial(ask, workspace))
         self.task.ended.connect(self._close_unclaimed)
 
+    def recent(self) -> list[str]:
+        return list(_recent_folders())
+
+    def is_share(self, path: Path) -> bool:
+        return path.suffix.lower() == SHARE_SUFFIX
+
     def browse(self) -> None:
         pick_path(self._workspace, "Open a folder", self.open)
 
     def open(self, folder: str, project: str | None = None) -> None:
         folder = str(Path(folder).absolute())
-        self._start(lambda progress: Path(folder), project or recent_folders().get(folder))
+        self._start(lambda progress: Path(folder), project or _recent_folders().get(folder))
 
     def open_share(self, share: str) -> None:
         pick_path(self._workspace, f"The folder of images for {Path(share).name}", partial(self.open, project=share))
@@ -82,7 +88,7 @@ class Opener:
     def _adopt(self, overview: Overview, project: str | None) -> None:
         collection = overview.collection
         latest = {str(collection.folder): project and str(Path(project).absolute())}
-        QSettings().setValue("recent", json.dumps(dict(list((latest | recent_folders() | latest).items())[:_RECENT])))
+        QSettings().setValue("recent", json.dumps(dict(list((latest | _recent_folders() | latest).items())[:_RECENT])))
         self._workspace.adopt(overview)
         if collection.read_only:
             ask(self._workspace, "Another window is editing this project, so here it is read-only.")

@@ -1,4 +1,7 @@
-"""The main window: the workspace with its menus and status bar, and the events that reach the window itself."""
+"""The main window: the workspace with its menus and status bar, and the events that reach the window itself.
+
+It is shown before most of the program is loaded, so it imports that only in `furnish`.
+"""
 
 from pathlib import Path
 
@@ -6,13 +9,8 @@ from PySide6.QtCore import QEvent, QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QMainWindow
 
-from iris_core.project.location import SHARE_SUFFIX
-from iris_gui.menus import Menus
-from iris_gui.opening import Opener, recent_folders
-from iris_gui.views.status import StatusBar
-from iris_gui.views.welcome import WelcomePage
+from iris_gui.widgets.glance import Glance
 from iris_gui.widgets.keys import latin_key
-from iris_gui.workspace import Workspace
 
 _NOTICE_MS = 8000
 _HELD = {"V": "glances", "Space": "pans"}  # the editor's flags
@@ -27,6 +25,24 @@ class Window(QMainWindow):
         self.resize(1366, 730)
         if geometry := QSettings().value("layout/window"):
             self.restoreGeometry(geometry)
+        self.setWindowTitle("Iris GUI")
+
+    def show_glance(self, folder: Path) -> None:
+        glance = Glance(folder)
+        if not glance.image.isNull():
+            self.setCentralWidget(glance)
+            self.show()
+            glance.wait_until_painted()
+
+    def furnish(self) -> None:
+        """A glance stays until its folder has opened, or failed to."""
+        from iris_gui.menus import Menus
+        from iris_gui.opening import Opener
+        from iris_gui.views.status import StatusBar
+        from iris_gui.views.welcome import WelcomePage
+        from iris_gui.workspace import Workspace
+
+        glance = self.takeCentralWidget()
         self.workspace = Workspace()
         self.opener = Opener(self.workspace)
         self.welcome = WelcomePage(self.opener.browse, self.opener.open_demo, self.opener.open)
@@ -38,11 +54,14 @@ class Window(QMainWindow):
         self.workspace.notice.connect(lambda text: self.status.showMessage(text, _NOTICE_MS))
         self.workspace.changed.connect(self._follow)
         self.workspace.show_page(None)
+        if glance:
+            self.workspace.setCurrentIndex(self.workspace.addWidget(glance))
+            self.opener.task.ended.connect(glance.deleteLater)
 
     def _follow(self) -> None:
         page = self.workspace.review
         self.setWindowTitle(f"{page.session.collection.folder.name} – Iris GUI" if page else "Iris GUI")
-        self.welcome.show_recent(list(recent_folders()))
+        self.welcome.show_recent(self.opener.recent())
         self.status.follow(page)
 
     def event(self, event: QEvent) -> bool:
@@ -92,7 +111,7 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
-        if path.suffix == SHARE_SUFFIX:
+        if self.opener.is_share(path):
             self.opener.open_share(str(path))
         else:
             self.opener.open(str(path if path.is_dir() else path.parent))

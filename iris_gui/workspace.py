@@ -13,6 +13,7 @@ from iris_gui.state.session import Session
 from iris_gui.views.evaluation import EvaluationPage
 from iris_gui.views.review import ReviewPage
 from iris_gui.widgets.basic import ask
+from iris_gui.widgets.glance import remember_picture
 
 
 class Workspace(QStackedWidget):
@@ -59,6 +60,7 @@ class Workspace(QStackedWidget):
                 ask(self, f"{error} {advice}", {"Discard them": lambda: self.release(then, discard=True)})
                 return
             page.remember_layout()
+            remember_picture(page.session.collection.folder / page.session.frame.file)
             for old in (page, *self._others):
                 self.removeWidget(old)
                 old.deleteLater()

@@ -10,6 +10,8 @@ from iris_core.project import cache, contents, database
 from iris_core.project.database import STORE_FILE
 from iris_core.workflows import review
 from iris_gui import opening
+from iris_gui.app import start
+from iris_gui.widgets.glance import Glance
 from tests.eyes import paint, render, save
 
 
@@ -120,3 +122,17 @@ def test_a_missing_project_file_offers_its_backup(user, folder):
     user.push("Restore the backup")
     user.settle()
     assert user.session.overview.reviewed == 1
+
+
+def test_the_glance_is_the_picture_that_the_folder_opens_at(user, folder):
+    save(folder / "a/10.png", render(0, 9).pixels)
+    save(folder / ".hidden/0.png", render(0, 9).pixels)
+    assert Glance(folder).path == folder / "a/1.png"
+    user.open(folder).press("Down", "D", "Ctrl+W")
+    assert Glance(folder).path == folder / "b/2.png"
+    window = start(folder)
+    assert isinstance(window.workspace.currentWidget(), Glance)
+    window.opener.open(str(folder))
+    user.wait(lambda: window.workspace.is_reviewing)
+    assert window.workspace.review.session.frame.image == "b/2.png"
+    window.close()

@@ -271,7 +271,7 @@ def test_every_command_has_a_menu_a_tip_and_keys_of_its_own(user, folder):
 
 
 def test_unexpected_error_is_shown_and_logged(user, folder, tmp_path, monkeypatch):
-    monkeypatch.setattr(app.platformdirs, "user_log_path", lambda *_, **__: tmp_path)
+    monkeypatch.setattr("platformdirs.user_log_path", lambda *_, **__: tmp_path)
     user.open(folder).press("X")
     app.report_error(user.window, ValueError, ValueError("<b>odd</b>"), None)
     assert "<b>odd</b>" in user.dialog(QMessageBox).text()

@@ -2,7 +2,6 @@
 
 from functools import cache
 
-import qtawesome
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
@@ -48,5 +47,7 @@ def icon(name: str, colour: str = "") -> QIcon:
 
 @cache
 def _icon(name: str, colour: str) -> QIcon:
+    import qtawesome  # slow to load
+
     # As a pixmap, because the library's own icons run Python at every paint.
     return QIcon(qtawesome.icon(f"mdi6.{name}", color=colour).pixmap(64, 64))
