@@ -33,7 +33,7 @@ SERIES_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e
 # A shade is a pixel's `Label` bits, or `OWN_CLASS` plus the place of one of a project's classes, and maybe `OUTSIDE`.
 OWN_CLASS = 64
 OUTSIDE = 128  # the pixel lies outside the ring
-_LIFTED_GREY, _DARKEST_IRIS = 115, 12
+_LIFTED_GREY, _DARKEST_IRIS = 115, 20
 _HIGHLIGHT = 0.7
 _FAINT = 0.3  # of the opacity, for marks outside the ring
 _PIXELS_TO_A_LINE = 120  # of the limbus's radius, for each pixel of a line's width in a figure
@@ -87,7 +87,7 @@ def highlighted(region: Bools, colour: Colour) -> Bytes:
 def lifted(pixels: Bytes, ring: Ring | None) -> Bytes:
     """Brightened until the iris's median is `_LIFTED_GREY`. A brighter one is left alone."""
     iris = unwrap(pixels, ring, (16, 64))[:, 32:] if ring and ring.is_valid else pixels[::16, ::16]
-    median = float(np.median(iris))
+    median = float(np.median(np.atleast_3d(iris).max(2)))  # of the brightest channel
     if median >= _LIFTED_GREY:
         return pixels
     black = min(float(np.percentile(pixels[::4, ::4], 0.5)), median / 2)

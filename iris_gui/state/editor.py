@@ -27,6 +27,7 @@ from iris_gui.state.session import Session
 from iris_gui.state.vocabulary import OwnTerms
 
 MAX_BRUSH = 400
+_USUAL_SIZES, _USUAL_RADIUS = {"fine": 12, "wide": 40}, 110  # pixels
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ class Editor(QObject):
         self.label: Label | OwnClass = Label.LID
         self.label_is_newer = False  # than the choice of tool
         self.snaps = True
-        self._sizes = {"fine": 12, "wide": 40}
+        self._sizes: dict[str, int] = {}  # those that the person has set
         self._sensitivities: dict[str, float] = {}
         self.part: Part = "limbus"  # the boundary that keys move
         self.appearance = Appearance(classes=self.terms.vocabulary.classes)
@@ -114,7 +115,11 @@ class Editor(QObject):
 
     @property
     def size(self) -> int:
-        return self._sizes[self.tool.tip or "fine"]
+        """Of the tool's tip, in the picture's pixels. Until it is set, it grows with a large iris."""
+        tip, shown = self.tool.tip or "fine", self.session.shown
+        ring = shown and shown.annotation.ring
+        growth = max(1, round(ring.limbus.r / _USUAL_RADIUS)) if ring else 1
+        return self._sizes.get(tip, min(_USUAL_SIZES[tip] * growth, MAX_BRUSH))
 
     @size.setter
     def size(self, size: int) -> None:

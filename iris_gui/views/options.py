@@ -37,6 +37,7 @@ class ToolOptions(QWidget):
         self.brush_size.valueChanged.connect(lambda size: editor.pick(size=size))
         self.sensitivity.valueChanged.connect(lambda value: editor.session.attempt(editor.set_sensitivity, value / 100))
         editor.picked.connect(self._refresh)
+        editor.session.loaded.connect(self._refresh)
 
     def _refresh(self) -> None:
         editor = self._editor
