@@ -21,8 +21,9 @@ _STRIP: Size = (96, 768)
 _BLACK = 12  # grey levels added before the logarithm
 _MARGIN = 6  # cells around a correction, which hold its edge
 _SMALLEST = 6  # cells
+_LARGELY = 0.3
 _SHIFTS = tuple(product(range(-6, 7, 2), range(-12, 13, 3)))  # rows, columns: a glint does not turn with the eye
-# Set on the training subjects of CASIA-Iris-Lamp.
+# Checked by eye on reflections in CASIA-Iris-Lamp.
 _ALIKE = 0.12  # cells that differ by less show the same
 _LEAST_ALIKE = 0.8  # of a correction's cells
 _CONTRAST_KEPT = 0.35  # the share by which its contrast with its margin may change
@@ -48,7 +49,7 @@ class Corrections:
         own_flags = replace(corrected, layers=()).flags()
         after, before = (unwrap_flags(flags, ring, size=_STRIP) for flags in (own_flags, proposal.flags()))
         regions = [(Ink(ANY_OCCLUDER, erase=True), (before & int(ANY_OCCLUDER) > 0) & (after & int(ANY_OCCLUDER) == 0))]
-        regions += [(Ink(label), after & ~before & int(label) > 0) for label in OCCLUDERS]
+        regions += [(Ink(label), _added(after & int(label) > 0, before & int(label) > 0)) for label in OCCLUDERS]
         for layer in corrected.layers:
             marked = unwrap_flags(layer.raster.expanded(corrected.size), ring, size=_STRIP) > 0
             regions.append((Ink(OwnClass(layer.name, hides_iris=layer.hides_iris)), marked))
@@ -92,6 +93,15 @@ class Corrections:
 def _levels(grey: Bytes, ring: Ring) -> Floats:
     levels = cv2.GaussianBlur(np.log(unwrap(grey, ring, _STRIP) + np.float32(_BLACK)), (0, 0), 1.5)
     return np.asarray(levels - np.median(levels[:, _STRIP[1] // 2 :]))  # lids hide less of the lower half
+
+
+def _added(after: Bools, before: Bools) -> Bools:
+    """With all of each mark that is largely new, or a half-proposed reflection would be copied with holes."""
+    parts = np.asarray(cv2.connectedComponents(after.view(np.uint8))[1], np.int32)
+    new = after & ~before
+    sizes = np.bincount(parts.ravel())
+    is_largely_new = np.bincount(parts[new], minlength=len(sizes)) >= _LARGELY * sizes
+    return np.asarray(new | (after & is_largely_new.take(parts)))
 
 
 def _pieces(ink: Ink, region: Bools) -> list[_Piece]:

@@ -59,6 +59,8 @@ class Vocabulary:
             return replace(self, tags=tuple({own.name: own for own in (*self.tags, entry)}.values()))
         if entry.name.casefold() in _TAKEN:
             raise UserError(f"{entry.name} is the name of a built-in class.")
+        if any(own.name == entry.name and own.hides_iris != entry.hides_iris for own in self.classes):
+            raise UserError(f"{entry.name} keeps its kind, since frames may be marked with it. Add another class.")
         classes = tuple({own.name: own for own in (*self.classes, entry)}.values())
         if len(classes) > MAX_OWN_CLASSES:
             raise UserError(f"A project can have {MAX_OWN_CLASSES} classes of its own.")

@@ -48,6 +48,7 @@ def find_copies(
         grey = collection.picture(frame).grey
         if copy := corrections.applied(grey, target.annotation, shift * 2 * math.pi / ANGLES if is_match else 0):
             changed = disagreement(grey, target.annotation.iris_mask(), copy.iris_mask())
+            changed = changed // 2 + grey[..., None] // 2  # what lies beneath is what a person has to judge
             copies.append(Copy(frame, copy, thumbnail(changed, copy, PICTURE_SIDE)))
     return copies
 

@@ -244,6 +244,8 @@ class Editor(QObject):
         shown = self.session.require_shown()
         self.session.require_editable()
         assert self.preview
+        if self._compares and press.kind == "double":
+            return  # its first half may have adopted, and the second must not paint there
         if self._compares:
             taken = adopted(shown.annotation, shown.proposal, shown.picture.grey, press.point, press.tolerance / 2)
             if taken:
