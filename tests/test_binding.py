@@ -4,19 +4,21 @@ import os
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from iris_core import Collection, UserError, evaluate, export
+from iris_core import Collection, Label, UserError, evaluate, export
 from iris_core.cli.main import main
 from iris_core.dataset import content
+from iris_core.editing.painting import Draft, Ink
 from iris_core.methods import analysis
 from iris_core.project import backups, contents, database, location, results
 from iris_core.project.cache import CACHE_FILE
 from iris_core.project.database import STORE_FILE
 from iris_core.workflows import past, review
-from iris_core.workflows.copying import copy_corrections
+from iris_core.workflows.copying import Copy, take_copies
 from tests.eyes import as_archived, load, paint, render, rows_of, save, swap
 
 
@@ -284,8 +286,10 @@ def test_doubt_outlasts_freezing_and_copying(folder):
     with Collection(folder) as collection:
         sequence = collection.sequences[0]
         assert collection.verdicts(sequence)[6].doubt == doubt
-        paint(collection, "a/1.png", diameter=3)
-        collection.apply(copy_corrections(collection, sequence, sequence.frames[0]))
+        draft = Draft(collection.annotation(frame), collection.picture(frame).grey)
+        draft.stroke(np.array([draft.annotation.ring.to_image(4.7, 0.4)]), 3, Ink(Label.GLINT))
+        copy = replace(draft.finished(), origin="copy", mask_origin="copy")
+        collection.apply(take_copies(collection, [Copy(frame, copy, None)]))
         assert collection.verdicts(sequence)[6].doubt == pytest.approx(doubt, rel=0.2)
 
 
@@ -320,9 +324,10 @@ def test_a_failed_opening_leaves_no_lock(archive):
     def cancel(*arguments):
         raise UserError("stop")
 
+    folder = copied(archive)  # so its marked files have to be read
     with pytest.raises(UserError, match="stop"):
-        Collection(archive, progress=cancel)
-    Collection(archive).close()
+        Collection(folder, progress=cancel)
+    Collection(folder).close()
 
 
 def test_commits_are_synced_to_outlast_a_power_cut(archive):
@@ -356,3 +361,11 @@ def test_a_visit_makes_one_revision_and_any_state_restores(folder):
             collection.apply(past.restore(collection, frame, state))
             assert (collection.annotation(frame), collection.review(frame)) == expected
         assert [state.revision.author for state in past.past_states(collection, frame)].count("second") == 3
+
+
+def test_renumbered_files_keep_their_marks_in_a_copy(archive):
+    mask = exported(archive)["a/1.bmp"]["mask"]
+    for number in (3, 2, 1):
+        (archive / f"a/{number}.bmp").rename(archive / f"a/{number + 1}.bmp")
+    rows = exported(copied(archive))
+    assert (with_review(rows, "accepted"), rows["a/2.bmp"]["mask"]) == (["a/2.bmp"], mask)

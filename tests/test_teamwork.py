@@ -2,7 +2,9 @@
 
 import csv
 import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -238,3 +240,22 @@ def test_the_whole_round_in_the_window(user, folder, tmp_path):
     }
     finish("Publish…", "Publish")
     assert "Published 6 masks" in user.dialog(QMessageBox).text()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE revisions SET time = 'noon'",
+        "UPDATE settings SET value = '7'",
+        "INSERT INTO settings VALUES ('', 'group_size', '[]')",
+        "INSERT INTO settings VALUES ('', 'habits', '\"[[1], [2]]\"')",
+        "DROP TABLE files",
+    ],
+)
+def test_a_damaged_share_does_not_open(collection, tmp_path, damage):
+    paint(collection, "a/1.png")
+    (share,) = share_out(collection, tmp_path, ["first"])
+    with closing(sqlite3.connect(share)) as connection:
+        connection.executescript(damage)
+    with pytest.raises(UserError, match="is damaged"):
+        Collection(collection.folder, share)

@@ -184,8 +184,7 @@ class Collection:
 
     def remember(self, name: str, value: Any) -> None:
         """Keep something that changes no result, such as the last place, as JSON."""
-        if not self.saving_failure:
-            self.store.set(name, value)
+        self.store.set(name, value)
 
     def configure(self, **changes: Any) -> None:
         """Change `Settings`. Nothing changes if one is invalid."""

@@ -1,7 +1,7 @@
 """Works out what became of the files that a project last saw."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from pathlib import PurePosixPath
 
 from iris_core.dataset.content import identity_in, length_in, same_content
@@ -14,9 +14,17 @@ _UNSEEN = SeenFile("", "")
 
 
 def find_again(
-    marked: Iterable[Marked], earlier: Mapping[str, SeenFile], contents: Contents, progress: Progress
+    marked: Iterable[Marked],
+    earlier: Mapping[str, SeenFile],
+    contents: Contents,
+    progress: Progress,
+    *,
+    gets_benefit_of_doubt: Callable[[Marked], bool] = lambda file: True,
 ) -> dict[Marked, str]:
-    """The present name of each file that is still there. An equal file that was there all along is not it."""
+    """The present name of each file that is still there. An equal file that was there all along is not it.
+
+    Of a file that was never read, that cannot always be told. Then `gets_benefit_of_doubt` decides.
+    """
     found: dict[Marked, str] = {}
     lost: dict[str, list[str]] = defaultdict(list)  # names, by digest
     for name, digest in reporting(set(marked), "Checking marked files", progress):
@@ -40,7 +48,7 @@ def find_again(
         for name in arrivals
         if not _is_there(contents, name, earlier.get(name, _UNSEEN))
     }
-    others = _OtherFiles(earlier, contents)
+    others = _OtherFiles(earlier, contents, gets_benefit_of_doubt)
     for digest, names in lost.items():
         for name in list(names):
             identity = identity_in(earlier.get(name, _UNSEEN).stamp)
@@ -75,8 +83,10 @@ def _is_as_seen(contents: Contents, name: str, earlier: Mapping[str, SeenFile]) 
 class _OtherFiles:
     """The earlier files that a present one might be, if it is not the marked one."""
 
-    def __init__(self, earlier: Mapping[str, SeenFile], contents: Contents) -> None:
-        self.earlier, self.contents = earlier, contents
+    def __init__(
+        self, earlier: Mapping[str, SeenFile], contents: Contents, gets_benefit_of_doubt: Callable[[Marked], bool]
+    ) -> None:
+        self.earlier, self.contents, self._gets_benefit_of_doubt = earlier, contents, gets_benefit_of_doubt
         identities = {name: identity_in(seen.stamp) for name, seen in earlier.items() if seen.stamp}
         uses = Counter(identities.values())  # links to one file share theirs
         self.by_identity = {identity: name for name, identity in identities.items() if uses[identity] == 1}
@@ -92,8 +102,9 @@ class _OtherFiles:
         if itself and may_be_equal(itself):
             return True
         if present in self.earlier and may_be_equal(present):
-            # Unless it is known to have been a copy, two names that both remain may have been swapped.
-            return bool(self.earlier[present].digest) or marked not in self.contents.files
+            # Unless it is known to have been a copy, the two may have been swapped, or the files renumbered.
+            may_have_moved = marked in self.contents.files or self._gets_benefit_of_doubt((marked, digest))
+            return bool(self.earlier[present].digest) or not may_have_moved
         namesakes = filter(may_be_equal, self.vanished.get(present.rpartition("/")[2], ()))
         return any(_shared_ending(name, present) > _shared_ending(marked, present) for name in namesakes)
 

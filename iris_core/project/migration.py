@@ -56,12 +56,13 @@ def migrate(source: Path, target: Path, folder: Path) -> None:
             aspects = changed_aspects(UNTOUCHED, state)
             revision = Revision(revision_id, thread, picture, image, (), author, time, "migrate", aspects, state)
             database.put(new, "revisions", [database.revision_row(revision)])
+            files[name] = "", digest
             database.put(new, "places", [(UNKNOWN_FOLDER, thread, name)])
         for name, value in old.execute("SELECT name, value FROM settings"):
             if name != "searched":
                 database.put(new, "settings", [(UNKNOWN_FOLDER if name in OF_THE_FOLDER else "", name, value)])
             if name == "manifest":
-                files |= {_PAGE.sub("", image): ("", "") for image in json.loads(value)}
+                files = {_PAGE.sub("", image): ("", "") for image in json.loads(value)} | files
         database.put(new, "files", [(UNKNOWN_FOLDER, name, *file) for name, file in files.items()])
 
 

@@ -8,8 +8,8 @@ from iris_core.dataset.content import split_picture_id
 from iris_core.progress import Progress
 from iris_core.project.archive import FolderRecord
 from iris_core.project.contents import Contents
-from iris_core.project.following import find_again
-from iris_core.project.history import Revision
+from iris_core.project.following import Marked, find_again
+from iris_core.project.history import Revision, present
 from iris_core.project.location import BESIDE
 from iris_core.project.migration import UNKNOWN_FOLDER
 from iris_core.project.store import Store
@@ -19,6 +19,7 @@ ELSEWHERE = "/"  # no file's name starts with it, so a thread whose place does f
 
 @dataclass
 class Places:
+    threads: Mapping[str, Mapping[str, Revision]]
     pictures: dict[str, str]  # by thread
     names: dict[str, str]  # by thread: its file, or where that last was
     found: set[str]  # the threads whose file holds their picture
@@ -39,7 +40,7 @@ def _pictures_of(threads: Mapping[str, Mapping[str, Revision]]) -> dict[str, str
 
 def place_threads(store: Store, contents: Contents, progress: Progress) -> Places:
     record = store.record
-    places = Places(_pictures_of(store.threads), {}, set(), record)
+    places = Places(store.threads, _pictures_of(store.threads), {}, set(), record)
     _place(places, record.places, record, contents, progress)
     for key, other, is_ours in _other_folders(store):
         unplaced = {
@@ -69,7 +70,7 @@ def place_foreign(
     """The file here of each thread of another project, whose `records` say where they were there."""
     hints = {thread: max(revisions.values()).image for thread, revisions in threads.items()}
     names = {thread: ELSEWHERE + hint for thread, hint in hints.items()}
-    places = Places(_pictures_of(threads), {}, set(), FolderRecord())
+    places = Places(threads, _pictures_of(threads), {}, set(), FolderRecord())
     for record in records:
         unplaced = {thread: name for thread, name in record.places.items() if thread not in places.found}
         _place(places, unplaced, record, contents, progress)
@@ -97,7 +98,14 @@ def _place(
     marked = {
         thread: (name, split_picture_id(pictures[thread])[0]) for thread, name in names.items() if thread in pictures
     }
-    found = find_again(marked.values(), record.files, contents, progress)
+    threads = {file: places.threads[thread] for thread, file in marked.items()}
+
+    def has_marks(file: Marked) -> bool:
+        """Marks are right on any equal file. A rejection on the wrong one would do harm."""
+        state = present(list(threads[file].values()))
+        return bool(state.annotation) and state.review != "rejected"
+
+    found = find_again(marked.values(), record.files, contents, progress, gets_benefit_of_doubt=has_marks)
     places.names |= {thread: found.get(file, file[0]) for thread, file in marked.items()}
     places.found |= {thread for thread, file in marked.items() if file in found}
 

@@ -19,6 +19,7 @@ from iris_core.project.location import BESIDE, Location
 from iris_core.project.migration import UNKNOWN_FOLDER, migrate
 from iris_core.project.saver import Pending, Saver, to_delete, to_put
 from iris_core.project.settings import OF_THE_FOLDER
+from iris_core.project.untrusted import check_every_row
 
 _CHECKED_AT_ONCE = 500  # annotations
 
@@ -67,6 +68,9 @@ class Store:
                 self._make_current(location.folder)
         paths = [self.path, location.shared] if location.shared else [self.path]
         self.archives = [Archive(path, location.folder) for path in paths if path.exists()]
+        if location.share:
+            with reading(self.path):
+                check_every_row(self.archives[0])
 
     def _make_current(self, folder: Path) -> None:
         if not self.path.exists():

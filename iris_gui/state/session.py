@@ -327,7 +327,8 @@ class Session(QObject):
             self._prefetcher.request(partial(_read, self.collection, upcoming, self._is_blind(upcoming)))
 
     def _remember_place(self) -> None:
-        self.collection.remember("place", self.frame.image)
+        if not self.collection.saving_failure:  # or it would count as unsaved work
+            self.collection.remember("place", self.frame.image)
 
 
 def _index_in(sequence: Sequence, image: str) -> int:

@@ -1,20 +1,16 @@
 """Reads someone else's project, trusting none of it."""
 
-from datetime import datetime
-from itertools import chain
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
-from iris_core.dataset.content import split_picture_id
 from iris_core.errors import UserError
 from iris_core.model.annotation import Annotation
-from iris_core.model.checking import require
 from iris_core.project.archive import MALFORMED, Archive
 from iris_core.project.backups import DamagedProjectError
-from iris_core.project.database import STORE_FILE, revision_row
+from iris_core.project.database import STORE_FILE
 from iris_core.project.history import Revision
 from iris_core.project.location import PROJECT_FOLDER
-from iris_core.project.state import ASPECTS, Review
+from iris_core.project.untrusted import check_every_row
 
 MAX_BYTES = 8 << 30  # 70,000 frames with ten revisions each take about 2 GB
 
@@ -32,11 +28,7 @@ def open_other(other: Path, images: Path) -> Archive:
         raise UserError(f"{path} is being written, or its window crashed. Try again, or have it opened once.")
     try:
         archive = Archive(path, images)
-        for revision in archive.revisions:
-            _check(revision)
-        for record in archive.folders.values():
-            cells = chain(record.places, record.places.values(), record.files, *record.files.values())
-            require(all(isinstance(cell, str) for cell in cells), "a field is not text")
+        check_every_row(archive)
     except (DamagedProjectError, *MALFORMED) as error:
         raise damaged(path) from error
     return archive
@@ -44,18 +36,6 @@ def open_other(other: Path, images: Path) -> Archive:
 
 def damaged(path: Path) -> UserError:
     return UserError(f"{path} is damaged, or is no project of Iris GUI. Nothing was merged.")
-
-
-def _check(revision: Revision) -> None:
-    state = revision.state
-    require(all(isinstance(cell, str | bool) for cell in revision_row(revision)), "a field is not text")
-    require(state.review in get_args(Review) and set(revision.aspects) <= ASPECTS.keys(), "an unknown word")
-    require(state.annotation or state.review != "accepted", "an acceptance of nothing")
-    require(revision.id not in revision.parents, "a revision continues itself")
-    require(all(tag.isprintable() for tag in state.tags), "a tag is not text")
-    require(split_picture_id(revision.picture)[1] >= 0, "an impossible page")
-    if revision.time:
-        require(datetime.fromisoformat(revision.time).year in range(1971, 3000), "an impossible time")
 
 
 def checked_annotations(archive: Archive, revisions: list[Revision]) -> dict[str, tuple[str, bytes]]:
