@@ -71,7 +71,9 @@ def main() -> None:
         for number, own in enumerate(eyes):
             greys = [photo.grey() for photo in own]
             good = [analyse(grey) for grey in greys]
-            source = next(index for index in rng.permutation(len(own)) if good[index].template)
+            source = next((index for index in rng.permutation(len(own)) if good[index].template), None)
+            if source is None:
+                continue
             strangers = [photo.grey() for photo in eyes[number - 3]]
             for name, frames, right in faults(greys[source], good[source], strangers, rng):
                 analyses = good + [analyse(frame) for frame in frames]

@@ -10,9 +10,11 @@ from iris_core.choice.audit import Fault, FiledFrame, Kind, find_faults
 from iris_core.choice.copies import is_film
 from iris_core.choice.eyes import Blocks
 from iris_core.choice.screening import STRANGERS
+from iris_core.choice.verdicts import Verdict
 from iris_core.dataset.frames import Frame, Sequence
 from iris_core.errors import UserError
 from iris_core.formats.tables import table_bytes
+from iris_core.methods.analysis import Analysis
 from iris_core.methods.matching.distance import Gallery, distance, upper_blocks
 from iris_core.methods.matching.matcher import Template
 from iris_core.model.problems import Problem
@@ -24,6 +26,7 @@ from iris_core.workflows.batch import analyse_all
 COLUMNS = ("kind", "image", "other", "distance")
 _DISMISSED = "dismissed findings"
 _HARMLESS = STRANGERS | {Problem.DUPLICATE, Problem.NEAR_DUPLICATE}  # they say nothing against a picture's iris
+_FAIR_QUALITY = 40  # every training picture above it matches its own eye
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ class Filing:
                     found.pixel_hash,
                     found.miniature,
                     is_enrolled=found.template is not None,
-                    is_sound=all(finding.problem in _HARMLESS for finding in verdict.findings),
+                    is_sound=_is_sound(found, verdict),
                     is_in_film=has_film or frame.page is not None,
                     is_in_video=frame.kind == "video",
                 )
@@ -73,6 +76,14 @@ class Filing:
                 filing.templates.append(found.template.yardstick if found.template else None)
                 filing.filed.append(filed)
         return filing
+
+
+def _is_sound(found: Analysis, verdict: Verdict) -> bool:
+    """Blink and blur are judged against the sequence, so a fair picture of another eye may be flagged with them."""
+    problems = {finding.problem for finding in verdict.findings} - _HARMLESS
+    if found.quality >= _FAIR_QUALITY:
+        problems -= {Problem.BLINK, Problem.BLURRED}
+    return not problems
 
 
 def audit(collection: Collection, *, workers: int | None = None, progress: Progress = silently) -> list[AuditFinding]:

@@ -9,6 +9,7 @@ from iris_core.arrays import Bytes, Floats, Ints
 from iris_core.choice.selection import nearest_neighbours
 from iris_core.dataset.frames import Frame
 from iris_core.dataset.pictures import read_picture
+from iris_core.display.numbering import frame_numbers
 from iris_core.display.overlay import MISSED_COLOUR, palette, thumbnail
 from iris_core.errors import UserError
 from iris_core.methods.matching.distance import alignment, distance
@@ -75,6 +76,7 @@ class MatrixView:
     """A comparison laid out for drawing. Everything is by place in `order`."""
 
     order: list[int]  # indices in the sequence
+    numbers: list[int]  # by which people know the frames
     frames: list[Frame]
     distances: Floats
     top: float  # of the colour scale
@@ -103,6 +105,7 @@ def matrix_view(comparison: Comparison, strategy: str, *, by_similarity: bool) -
 
     return MatrixView(
         order.tolist(),
+        np.array(frame_numbers(comparison.sequence))[order].tolist(),
         [comparison.sequence.frames[index] for index in order],
         distances,
         float(np.nanmax(distances)) or 0.5 if comparison.is_outside else 0.5,

@@ -109,13 +109,13 @@ class MatrixPanel(QWidget):
             marks.setData([place + 1 for place in scored], view.score_heights[scored])
         self._dots.setSize(6 if count < 100 else 3)
         self.scores.axes.getAxis("left").setTicks([[(height, f"{score:.2f}") for height, score in view.score_ticks]])
-        if before is None or before.order != view.order:
+        if before is None or before.numbers != view.numbers:
             for axis in (
                 self.matrix.axes.getAxis("left"),
                 self.matrix.axes.getAxis("bottom"),
                 self.scores.axes.getAxis("bottom"),
             ):
-                axis.setTicks(frame_ticks(view.order))
+                axis.setTicks(frame_ticks(view.numbers))
             self.matrix.axes.setRange(QRectF(0.5, 0.5, count, count), padding=0.01)
             self.scores.axes.setRange(QRectF(0.5, -0.1, count, 1.25), padding=0)
         self._mark_current()
@@ -140,7 +140,7 @@ class MatrixPanel(QWidget):
 
     def _hover(self, position: QPointF) -> None:
         if self.shown and (cell := self._cell(self.matrix, position)):
-            first, second = (self.shown.order[place] + 1 for place in cell)
+            first, second = (self.shown.numbers[place] for place in cell)
             distance = self.shown.distances[cell]
             self.caption.setText(
                 f"Frames {first} and {second}: {'no template' if math.isnan(distance) else f'{distance:.3f}'}"

@@ -35,4 +35,4 @@ class Plot(QWidget):
 
 def frame_ticks(numbers: list[int]) -> list[list[tuple[int, str]]]:
     """At most seven, for frames that stand in this order."""
-    return [[(place + 1, str(numbers[place] + 1)) for place in range(0, len(numbers), -(-len(numbers) // 7))]]
+    return [[(place + 1, str(numbers[place])) for place in range(0, len(numbers), -(-len(numbers) // 7))]]
