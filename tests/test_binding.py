@@ -3,7 +3,7 @@
 import os
 import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -369,3 +369,29 @@ def test_renumbered_files_keep_their_marks_in_a_copy(archive):
         (archive / f"a/{number}.bmp").rename(archive / f"a/{number + 1}.bmp")
     rows = exported(copied(archive))
     assert (with_review(rows, "accepted"), rows["a/2.bmp"]["mask"]) == (["a/2.bmp"], mask)
+
+
+@pytest.mark.parametrize("overwritten", ["b/1.bmp", "b/2.bmp"])
+def test_a_deleted_picture_that_returns_over_another_while_open_gets_its_work(archive, overwritten):
+    with Collection(archive) as collection:
+        for image in ("a/2.bmp", "b/1.bmp"):
+            collection.apply(review.reject(collection, collection.frames[image]))
+        collection.apply(review.set_note(collection, collection.frames["a/2.bmp"], "returned"))
+        collection.picture_id(collection.frames["b/2.bmp"])
+        content = (archive / "a/2.bmp").read_bytes()
+        (archive / "a/2.bmp").unlink()
+        collection.verify()
+        (archive / overwritten).write_bytes(content)
+        collection.verify()
+        assert collection.state(collection.frames[overwritten]).note == "returned"
+
+
+@pytest.mark.parametrize("is_replaced", [False, True])
+def test_only_a_real_change_during_an_export_stops_it(archive, tmp_path, is_replaced):
+    def meddle(stage, done, total):
+        if stage == "Writing" and not done:
+            as_archived(archive / "a/1.bmp", render(0, 9 if is_replaced else 0).pixels)
+
+    stopped = pytest.raises(UserError, match="changed while") if is_replaced else nullcontext()
+    with Collection(archive) as collection, stopped:
+        assert export(collection, tmp_path / "out", products=("masks",), progress=meddle).accepted == 1

@@ -98,10 +98,15 @@ class Collection:
             raise UserError(" ".join([nothing, *self._passed_over.notices()]))
         return frames
 
-    def _bind(self, frames: dict[str, Frame], progress: Progress) -> None:
-        """Find each piece of work's picture among `frames`, and take them as the collection's."""
+    def _bind(self, frames: dict[str, Frame], progress: Progress, digests: Mapping[str, str] = {}) -> None:
+        """Find each piece of work's picture among `frames`, and take them as the collection's.
+
+        `digests`, by file, have just been read, and outrank those that stamps suggest.
+        """
         store = self.store
         contents = Contents(self._location, frames.values(), self.cache, store.record.files)
+        for name in digests.keys() & contents.files.keys():
+            contents.take(name, digests[name])
         binding = Binding(store, contents, progress)
         inherited = {} if binding.before is store.record else binding.before.settings
         settings = replace(Settings.from_stored(inherited | store.settings), **self._for_this_run)
@@ -236,20 +241,29 @@ class Collection:
         # While the drive is away, nothing can be said of its files.
         return any(map(self.contents.has_other_stamp, names)) and any(map(self.contents.exists, self.contents.files))
 
+    def have_pictures_changed(self, frames: Iterable[Frame]) -> bool:
+        """As `have_files_changed`, but a file that was only touched does not count."""
+        contents = self.contents
+        touched = filter(contents.has_other_stamp, {file_name(frame) for frame in frames})
+        return any(contents.read_again(name) != contents.digests.get(name, "") for name in touched)
+
     def verify(self, progress: Progress = silently) -> None:
         """Make sure that every mark is intact and on its own picture. If a file has changed, list the folder anew."""
-        contents = self.contents
+        contents, marked = self.contents, self.binding.marked_frames()
         is_stale = self.have_files_changed(self.frames.values())
         # Some file systems let a file change and keep its stamp.
-        marked = self.binding.marked_frames()
+        surprises = {}
         for name in reporting(set(map(file_name, marked)), "Checking marked files", progress):
             digest = contents.read_again(name)
-            if digest and digest != contents.digests[name]:
-                contents.correct(name, digest)
-                is_stale = True
+            if digest and digest != contents.digest(name):
+                surprises[name] = digest
         pictures = ((frame.image, self.picture_id(frame)) for frame in marked)
-        if is_stale or not all(self.binding.is_bound_to(image, picture) for image, picture in pictures if picture):
-            self.rescan(progress)
+        if (
+            is_stale
+            or surprises
+            or not all(self.binding.is_bound_to(image, picture) for image, picture in pictures if picture)
+        ):
+            self.rebind(self._listed(), progress, surprises)
         self.store.check_annotations({state.annotation for state in self.binding.states.values()} - {""})
 
     @without_collecting()
@@ -258,11 +272,13 @@ class Collection:
         self.rebind(self._listed(), progress)
 
     @without_collecting()
-    def rebind(self, frames: dict[str, Frame] | None = None, progress: Progress = silently) -> None:
+    def rebind(
+        self, frames: dict[str, Frame] | None = None, progress: Progress = silently, digests: Mapping[str, str] = {}
+    ) -> None:
         """After revisions have come or gone other than by `apply`, or with `frames` from a new listing."""
         self.contents.flush()
         self.store.write(self.binding.take_listing())
-        self._bind(frames or self._listing, progress)
+        self._bind(frames or self._listing, progress, digests)
 
     def state(self, frame: Frame) -> FrameState:
         """What people have decided about the frame."""

@@ -29,6 +29,7 @@ class Contents:
         self.digests: dict[str, str] = {}
         self._names: dict[str, list[str]] = {}  # by digest
         self._uncached: list[tuple[str, str, str]] = []
+        self._read_too_late: set[str] = set()  # their digests may not be of what was listed
         self._has_asked_cache = False
         self._lock = threading.RLock()
         self._recall((name, stamp, digest) for name, (stamp, digest) in seen.items() if digest)
@@ -51,21 +52,35 @@ class Contents:
 
     def digest(self, name: str) -> str:
         """Empty if the file cannot be read."""
-        return self.known_digest(name) or self.read_again(name)
+        if self.known_digest(name):
+            return self.digests[name]
+        digest = self.read_again(name)
+        if digest:
+            self.take(name, digest, is_as_listed=not self.has_other_stamp(name))
+        return digest
 
     def read_again(self, name: str) -> str:
-        frame = self.files[name]
+        """The digest of the file as it is now; empty if it cannot be read."""
         try:
-            digest = file_digest(self.folder / frame.file)
+            return file_digest(self.folder / self.files[name].file)
         except OSError:
             return ""
+
+    def take(self, name: str, digest: str, *, is_as_listed: bool = True) -> None:
+        """In place of any digest that the file had."""
+        entry = name, self.files[name].stamp, digest
         with self._lock:
-            if name not in self.digests:
-                self._recall([(name, frame.stamp, digest)])
-                self._uncached.append((name, frame.stamp, digest))
+            if self.digests.get(name) == digest:
+                return
+            if name in self.digests:
+                self._names[self.digests.pop(name)].remove(name)
+            self._recall([entry])
+            if is_as_listed:
+                self._uncached.append(entry)
+            else:
+                self._read_too_late.add(name)
             if len(self._uncached) >= _CACHED_AT_ONCE:
                 self.flush()
-        return digest
 
     def digests_among(self, wanted: Collection[str], progress: Progress) -> set[str]:
         """Those of `wanted` that a file here has. Only files of a wanted length are read."""
@@ -104,12 +119,6 @@ class Contents:
     def exists(self, name: str) -> bool:
         return (self.folder / self.files[name].file).exists()
 
-    def correct(self, name: str, digest: str) -> None:
-        """The file has changed although its stamp has not."""
-        with self._lock:
-            self._names[self.digests.pop(name)].remove(name)
-            self._recall([(name, self.files[name].stamp, digest)])
-            self._uncached.append((name, self.files[name].stamp, digest))
-
     def listing(self) -> dict[str, SeenFile]:
-        return {name: SeenFile(frame.stamp, self.digests.get(name, "")) for name, frame in self.files.items()}
+        files = {name: SeenFile(frame.stamp, self.digests.get(name, "")) for name, frame in self.files.items()}
+        return files | {name: files[name]._replace(digest="") for name in list(self._read_too_late)}

@@ -130,7 +130,7 @@ def export(
         if "coco" in products:
             document = coco.document([objects[image] for image in ordered if image in objects])
             receipts |= write_file(out, "coco.json", json.dumps(document).encode())
-        if collection.have_files_changed(entry.frame for entry in entries):
+        if collection.have_pictures_changed(entry.frame for entry in entries):
             raise UserError("An image changed while it was being exported. The export is incomplete: run it again.")
         receipts |= write_file(out, "export.json", record)
         receipts |= write_file(out, "frames.csv", table_bytes(COLUMNS, (rows[image] for image in ordered)))
