@@ -67,7 +67,8 @@ class Preview:
 
     def show(self, annotation: Annotation) -> None:
         self.draft = Draft(annotation, self.grey)
-        self._at_first = self.draft.painted.copy()
+        self._at_first = np.zeros(annotation.size, np.uint8)
+        self._at_first[annotation.painted.slices] = self.draft.painted[annotation.painted.slices]
         self._shaded = np.zeros(annotation.size, np.uint8)
         self.overlay = np.zeros((*annotation.size, 4), np.uint8)
         ring = annotation.ring
