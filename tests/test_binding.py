@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from iris_core import Collection, Label, UserError, evaluate, export
+from iris_core import Collection, Evaluation, Label, UserError, evaluate, export
 from iris_core.cli.main import main
 from iris_core.dataset import content
 from iris_core.editing.painting import Draft, Ink
@@ -395,3 +395,11 @@ def test_only_a_real_change_during_an_export_stops_it(archive, tmp_path, is_repl
     stopped = pytest.raises(UserError, match="changed while") if is_replaced else nullcontext()
     with Collection(archive) as collection, stopped:
         assert export(collection, tmp_path / "out", products=("masks",), progress=meddle).accepted == 1
+
+
+def test_truth_on_which_the_network_is_doubted_is_still_scored(collection, tmp_path):
+    for frame, shift in enumerate((0, 0, 60)):
+        save(tmp_path / f"truth/a/{frame + 1}.png", np.roll(render(0, frame).visible_iris, shift, 1))
+    report = evaluate(collection, Evaluation(truth=tmp_path / "truth"))
+    assert report.figures["masks"][0]["frames"] == 3
+    assert [row[0] for row in report.sections["Masks"][-1].rows] == ["a/3.png"]

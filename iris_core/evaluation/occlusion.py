@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable
-from dataclasses import astuple, dataclass, fields
+from dataclasses import astuple, dataclass, field, fields
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -30,7 +30,7 @@ Masks = dict[str, Callable[[], Annotation]]  # by image; read when needed, so th
 
 _AGREEMENT = ("IoU", "Dice", "NICE.I error", "Boundary distance, px")
 _HEADER = ("Frames", "E1", "E2", "E1 + E2", "Q", "Variance of Q", "Q, whole image", *_AGREEMENT)
-_MEASURES = (*(field.name for field in fields(MaskScore)), "dice", "nice_error", "boundary_distance")
+_MEASURES = (*(own.name for own in fields(MaskScore)), "dice", "nice_error", "boundary_distance")
 _BASELINE = "Nothing occluded"
 
 
@@ -38,6 +38,7 @@ _BASELINE = "Nothing occluded"
 class Truth:
     groups: dict[str, Masks]  # each is reported apart; the sweep uses the first
     note: str = ""
+    doubts: dict[str, str] = field(default_factory=dict)  # by image; filled in as the masks are read
 
 
 def accepted_truth(collection: Collection, progress: Progress) -> Truth:
@@ -62,6 +63,9 @@ def folder_truth(collection: Collection, folder: Path, polarity: str | None, pro
     if plan.is_unclear and not polarity:
         raise UserError(f"The masks in {folder} do not show what white means. Give the polarity.")
 
+    # Doubt comes from the network, so leaving such masks out would hide its worst failures.
+    doubts: dict[str, str] = {}
+
     def truth_of(image: str) -> Annotation:
         read = read_frame(collection, plan, image, options)
         if not (read.annotation and read.has_mask):
@@ -71,7 +75,7 @@ def folder_truth(collection: Collection, folder: Path, polarity: str | None, pro
         if read.provenance and read.provenance.review in ("rejected", "disputed"):
             raise UserError(f"it was {read.provenance.review}")
         if read.doubt:
-            raise UserError(read.doubt)
+            doubts[image] = read.doubt
         return read.annotation
 
     masks: Masks = {image: partial(truth_of, image) for image in plan.paired}
@@ -79,6 +83,7 @@ def folder_truth(collection: Collection, folder: Path, polarity: str | None, pro
     return Truth(
         {folder.name: masks},
         f"Images with a mask in {folder.name}: {len(masks):,}. Files there that pair with no single image: {unused:,}.",
+        doubts,
     )
 
 
@@ -149,6 +154,10 @@ def add_masks(
             items.append(Overlay(image, image, thumbnail(pixels, truth.groups[group][image](), 320)))
     else:
         items = ["Scoring masks needs accepted frames that were corrected or imported, or a folder of truth masks."]
+    if doubts := list((truth.doubts | (other.doubts if other else {})).items()):
+        items.append(
+            Table("doubtful-masks", "Masks that were scored, but are worth a look", ("image", "cause"), [*doubts], 1)
+        )
     if failures:
         items.append(Table("unusable-masks", "Masks that could not be used", ("image", "cause"), list(failures), 1))
     report.sections["Masks"] = items

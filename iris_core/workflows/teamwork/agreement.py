@@ -16,6 +16,7 @@ from iris_core.arrays import Bools
 from iris_core.formats.tables import table_bytes
 from iris_core.model.annotation import Annotation
 from iris_core.model.labels import OCCLUDERS, label_name
+from iris_core.model.mask_scores import boundary_distance
 from iris_core.progress import Progress, reporting, silently
 from iris_core.project import history
 from iris_core.project.collection import Collection
@@ -142,15 +143,8 @@ def measures_of(first: Bools, second: Bools, scope: Bools) -> list[float]:
     observed = 1 - (one + other - 2 * both) / total
     by_chance = (one * other + (total - one) * (total - other)) / total**2
     kappa = (observed - by_chance) / (1 - by_chance) if by_chance < 1 else math.nan
-    distance = _boundary_distance(first, second) if one and other else math.nan
+    distance = boundary_distance(first, second)
     return [both / (one + other - both), 2 * both / (one + other), distance, kappa]
-
-
-def _boundary_distance(first: Bools, second: Bools) -> float:
-    padded = [np.pad(mask, 1).view(np.uint8) for mask in (first, second)]
-    rims = [mask > cv2.erode(mask, np.ones((3, 3), np.uint8)) for mask in padded]
-    to_rims = [cv2.distanceTransform((~rim).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE) for rim in rims]
-    return float(np.concatenate([to_rims[1][rims[0]], to_rims[0][rims[1]]]).mean())
 
 
 def _averaged(key: tuple[str, str, str, str], rows: list[list[float]]) -> Agreement:

@@ -10,12 +10,12 @@ from iris_core.arrays import Bools, Bytes, Point
 from iris_core.model.annotation import Annotation, Layer, Raster
 from iris_core.model.geometry import whole_box
 from iris_core.model.labels import ANY_OCCLUDER, Label
+from iris_core.model.regions import overlap
 
 
 def iou(first: Bools, second: Bools) -> float:
     """1 if both are empty."""
-    union = np.count_nonzero(first | second)
-    return float(np.count_nonzero(first & second) / union) if union else 1.0
+    return overlap(first, second) if first.any() or second.any() else 1.0
 
 
 def lowest_iou(masks: list[Bools]) -> float:
