@@ -43,6 +43,7 @@ def measure(name: str, chosen: list[Photo], *, lassoes: bool) -> None:
             folder.mkdir()
             shutil.copy(photo.path, folder)
             user.open(folder)
+            assert user.session.frame.image == photo.path.name
             user.page.eye.follow_iris(True)
             previews += preview_seconds(user)
             user.press("C")

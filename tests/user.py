@@ -62,6 +62,7 @@ class User:
 
     def open(self, folder, project=None):
         self.window.opener.open(str(folder), project and str(project))
+        self.wait(lambda: not self.window.opener.task.is_busy)  # until then, the last folder is still on show
         self.settle()
         return self
 
