@@ -65,7 +65,7 @@ def main() -> None:
     for name, render in CONDITIONS.items():
         ious = []
         for eye in map(render, EYES):
-            found = analyse(np.ascontiguousarray(np.atleast_3d(eye.pixels)[..., 0])).annotation
+            found = analyse(eye.pixels).annotation
             ious.append(score_mask(found.iris_mask(), eye.visible_iris, found.ring_mask()).iou)
         gross = sum(iou < GROSS_IOU for iou in ious)
         print(f"{name}: mean IoU {np.mean(ious):.3f}; {gross} of {len(ious)} under {GROSS_IOU}")

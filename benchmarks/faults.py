@@ -13,9 +13,10 @@ from iris_core.choice.verdicts import Candidate, Verdict, judge
 from iris_core.methods.analysis import Analysis, analyse
 from iris_core.methods.matching.distance import distance_matrix
 from iris_core.methods.matching.matchers import DEFAULT_MATCHER, MATCHERS
+from iris_core.methods.segmentation.tuning.examples import Example, stack_planes
 from iris_core.model.labels import Label
 from iris_core.model.problems import Problem
-from training.examples import Example, stack_planes, with_lowered_lid
+from training.examples import with_lowered_lid
 
 GOOD_FRAMES = 6
 NO_IRIS = (Problem.NO_IRIS, Problem.ALL_MASKED)
@@ -40,7 +41,7 @@ def faults(
     example = Example(grey, ring, stack_planes(*[opening] * 4))
     for name, closure in (("half-closed lid", rng.uniform(0.45, 0.6)), ("closed eye", 1.03)):
         if lowered := with_lowered_lid(example, closure):
-            yield name, [lowered.grey], (Problem.BLINK, *NO_IRIS)
+            yield name, [lowered.pixels], (Problem.BLINK, *NO_IRIS)
     yield "no eye", [cv2.resize(grey[: len(grey) // 8, : len(grey) // 6], grey.shape[::-1])], NO_IRIS
     yield "duplicate", [grey], COPIES
     yield "saved again", [cv2.imdecode(cv2.imencode(".jpg", grey)[1], cv2.IMREAD_GRAYSCALE)], COPIES

@@ -11,10 +11,12 @@ from iris_core.project.collection import Collection
 from training.real_sets import SETS, Photo, photos
 
 
-def chosen_sets(description: str | None, default: Iterable[str] = SETS) -> dict[str, list[Photo]]:
+def chosen_sets(
+    description: str | None, default: Iterable[str] = SETS, choices: Iterable[str] = SETS
+) -> dict[str, list[Photo]]:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("data", type=Path, help="the folder that holds " + ", ".join(SETS))
-    parser.add_argument("--sets", nargs="+", choices=SETS, default=default)
+    parser.add_argument("data", type=Path, help="the folder that holds " + ", ".join(choices))
+    parser.add_argument("--sets", nargs="+", choices=choices, default=default)
     parser.add_argument("--training-subjects", action="store_true", help="for tuning; never for a published figure")
     options = parser.parse_args()
     return {name: photos(options.data / name, held_out=not options.training_subjects) for name in options.sets}

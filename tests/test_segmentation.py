@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from importlib.resources import files
@@ -8,8 +9,10 @@ import pytest
 
 from iris_core import analyse, distance
 from iris_core.methods.quality import measure
-from iris_core.model.geometry import Boundary, Ring
+from iris_core.methods.segmentation.proposal import propose
+from iris_core.model.geometry import Boundary, Ring, pixel_grid, whole_box
 from iris_core.model.labels import Label
+from iris_core.model.problems import Problem
 from iris_core.synthetic.eye import Eye, Shot
 from tests.eyes import iou, render
 
@@ -30,10 +33,56 @@ HARD = {
 @pytest.mark.parametrize("case", HARD)
 def test_finds_the_iris(case):
     eye = render(31, **HARD[case])
-    found = analyse(np.atleast_3d(eye.pixels)[..., 0]).annotation
+    found = analyse(eye.pixels).annotation
     assert found.ring.pupil.separation(eye.ring.pupil) < 0.05 * eye.ring.limbus.r
     assert found.ring.limbus.separation(eye.ring.limbus) < 0.12 * eye.ring.limbus.r
     assert iou(found.iris_mask(), eye.visible_iris) > 0.8
+
+
+def test_ordinary_eye_has_no_problem():
+    assert [propose(render(31, colour=colour).pixels).problems for colour in (False, True)] == [(), ()]
+
+
+def test_two_eyes_are_named():
+    found = propose(np.hstack([render(31).pixels, render(32).pixels]))
+    assert found.problems == (Problem.SECOND_EYE,)
+
+
+def test_unseen_pupil_is_a_guess_within_a_found_limbus():
+    eye = render(31, colour=True)
+    disc = eye.ring.limbus.reach(*pixel_grid(whole_box(eye.flags.shape))) < 1
+    pixels = eye.pixels.copy()
+    pixels[disc & (eye.flags == 0)] = (30, 22, 20)
+    found = propose(pixels)
+    assert found.problems == (Problem.PUPIL_GUESSED,)
+    assert found.annotation.ring.limbus.separation(eye.ring.limbus) < 0.12 * eye.ring.limbus.r
+
+
+@pytest.mark.parametrize("strength", [30, 60])
+def test_soft_reflection_is_masked(strength):
+    eye = render(23, scale=1)
+    x, y = pixel_grid(whole_box(eye.flags.shape))
+    centre_x, centre_y = eye.ring.to_image(3.8, 0.5)
+    patch = 0.5 ** (((x - centre_x) ** 2 + (y - centre_y) ** 2) / 15**2)
+    flags = propose(np.clip(eye.pixels + strength * patch, 0, 255).astype(np.uint8)).annotation.flags()
+    assert (flags[patch > 0.5] & int(Label.GLINT) > 0).mean() > 0.8
+
+
+def test_gaze_does_not_look_like_blur():
+    def edge_width(stretch):
+        ring = Ring(*(Boundary(150, 150, r / (1 - stretch), stretch) for r in (40, 100)))
+        grey = np.where(ring.pupil.reach(*pixel_grid(whole_box((300, 300)))) < 1, 20, 120).astype(np.uint8)
+        return measure(cv2.GaussianBlur(grey, (0, 0), 1.5), np.zeros_like(grey), ring).edge_width
+
+    assert edge_width(-0.3) == pytest.approx(edge_width(0), rel=0.1)
+
+
+def test_runtime_reports_to_nobody(tmp_path):
+    script = "import iris_core, numpy; iris_core.analyse(numpy.zeros((99, 99), 'u1'))"
+    environment = {key: value for key, value in os.environ.items() if not key.startswith(("ORT_", "XDG_"))}
+    check = "; import os; assert os.environ['ORT_DISABLE_TELEMETRY'] == '1'"
+    subprocess.run([sys.executable, "-c", script + check], env=environment | {"HOME": str(tmp_path)}, check=True)
+    assert not list(tmp_path.iterdir())  # with telemetry it would keep a device id here
 
 
 def test_interlacing():
@@ -115,10 +164,13 @@ def test_renderer_is_seeded():
 
 
 def test_weights_are_small_and_the_backend_loads_no_qt():
-    assert sum(len(file.read_bytes()) for file in (files("iris_core.methods.segmentation") / "weights").iterdir()) < 3e6
+    assert (
+        sum(len(file.read_bytes()) for file in (files("iris_core.methods.segmentation") / "weights").iterdir()) < 10e6
+    )
     script = (
         "import iris_core, pkgutil, sys\n"
-        "for module in pkgutil.walk_packages(iris_core.__path__, 'iris_core.'): __import__(module.name)\n"
-        "print({'PySide6', 'pyqtgraph', 'torch'} & set(sys.modules))"
+        "for module in pkgutil.walk_packages(iris_core.__path__, 'iris_core.'):\n"
+        "    if not module.name.endswith(('tuning.unet', 'tuning.fitting')): __import__(module.name)\n"
+        "print({'PySide6', 'pyqtgraph', 'torch', 'onnxruntime'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -154,7 +154,7 @@ def test_circles_by_drag_keys_snap_points_and_typing(user, folder):
 
 
 def test_circles_on_a_failed_fit_bring_a_proposal(user, folder, monkeypatch):
-    monkeypatch.setattr("iris_core.methods.segmentation.proposal.find_iris", lambda grey: None)
+    monkeypatch.setattr("iris_core.methods.segmentation.proposal.find_iris", lambda *_: None)
     eye = render(20)
     user.open(save(folder / "failed/eye.png", eye.pixels).parent)
     assert user.annotation.ring is None

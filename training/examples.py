@@ -1,35 +1,25 @@
 """Builds training examples: `python -m training.examples DATA WORK`."""
 
-import pickle
 import sys
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 from numpy.random import Generator
+from scipy.optimize import least_squares
 
 from iris_core.arrays import Bools, Bytes, Floats
+from iris_core.methods.segmentation.tuning.examples import Example, stack_planes
 from iris_core.model.geometry import Boundary, Ring, fit_boundary, fit_boundary_robustly, pixel_grid, whole_box
 from iris_core.model.labels import Label
-from iris_core.synthetic.eye import Eye, Shot
+from iris_core.synthetic.eye import Eye, RenderedEye, Shot
 from iris_core.synthetic.textures import smooth_noise
-from training.real_sets import photos
+from training.real_sets import IRIS, PUPIL, SCLERA, photos
+from training.storage import save
 
 FIRST_TRAINING_SEED = 1_000_000  # tests and benchmarks render eyes with lower seeds
-
-
-@dataclass(frozen=True)
-class Example:
-    grey: Bytes
-    ring: Ring | None = None  # None: there is no iris to find
-    # Planes of 0..255: between the lids, whether that is known, clear of lashes too, whether that is known.
-    planes: Bytes | None = None
-    flags: Bytes | None = None  # exact labels, for rendered eyes
-
-
-def stack_planes(*planes: Bools | Floats) -> Bytes:
-    return (np.dstack(planes) * 255.0).astype(np.uint8)
 
 
 def grown(mask: Bools, pixels: int) -> Bools:
@@ -77,6 +67,22 @@ def ring_of_mask(truth: Bools, grey: Bytes) -> Ring | None:
     return ring if ring.is_valid and np.hypot(limbus.stretch, limbus.skew) < 0.1 else None
 
 
+def snapped(ring: Ring, truth: Bools) -> Ring:
+    """Moved onto the mask's own edge where that runs close by; behind the lids it keeps its shape."""
+    x, y = _outline(truth)
+
+    def snap(boundary: Boundary) -> Boundary:
+        misses = (boundary.reach(x, y) - 1) * boundary.r
+        near = np.abs(misses) < 0.05 * ring.limbus.r
+        if near.sum() < 30:
+            return boundary
+        rim_x, rim_y = boundary.moved(0, 0, float(np.median(misses[near]))).rim(int(near.sum())).T
+        weights = np.r_[np.ones(near.sum()), np.full(len(rim_x), 0.15)]
+        return fit_boundary_robustly(np.r_[x[near], rim_x], np.r_[y[near], rim_y], weights, 0.015 * ring.limbus.r, 0)
+
+    return Ring(snap(ring.pupil), snap(ring.limbus))
+
+
 def _midway(fitted: Boundary, marked: Boundary) -> Boundary:
     return fitted.moved((marked.x - fitted.x) / 2, (marked.y - fitted.y) / 2, (marked.r - fitted.r) / 2)
 
@@ -85,6 +91,8 @@ def from_truth(grey: Bytes, truth: Bools, marked: Ring | None, *, excludes_lashe
     ring = ring_of_mask(truth, grey)
     if ring is None:
         return None
+    if excludes_lashes:
+        ring = snapped(ring, truth)
     x, y = pixel_grid(whole_box(grey.shape))
     hull = _hull(truth)
     disc = ring.limbus.reach(x, y) < 1 - 2.5 / ring.limbus.r
@@ -100,6 +108,48 @@ def from_truth(grey: Bytes, truth: Bools, marked: Ring | None, *, excludes_lashe
     return Example(grey, ring, stack_planes(hull, known, hull, known & (y > ring.pupil.y)))
 
 
+def from_contours(grey: Bytes, truth: Bools, ring: Ring) -> Example:
+    """For a mask that leaves out lashes and glints, and boundaries that people drew."""
+    ring = snapped(ring, truth)
+    x, y = pixel_grid(whole_box(grey.shape))
+    hull = _hull(truth)
+    disc = ring.limbus.reach(x, y) < 1 - 2.5 / ring.limbus.r
+    pupil = ring.pupil.reach(x, y) < 1 + 2.5 / ring.pupil.r
+    glints = grown(grey > np.median(grey[truth]) + 60, 6) & hull & ~truth
+    clear = truth | (pupil & hull) | glints
+    lid_known = truth | (disc & ~grown(hull, 10)) | (disc & (y > ring.limbus.y) & ~pupil) | (pupil & hull)
+    return Example(grey, ring, stack_planes(clear, lid_known, clear, (disc & ~pupil & ~glints) | truth))
+
+
+def _disc_behind_lids(part: Bools, surround: Bools, centre: Boundary | None = None) -> Boundary:
+    """The ellipse whose edge runs where `part` meets `surround`, and which holds the rest of `part`."""
+    x, y = _outline(part)
+    on_edge = grown(surround, 2)[y.astype(int), x.astype(int)]
+    start = Boundary(x.mean(), y.mean(), max(np.ptp(x), np.ptp(y)) / 2)
+
+    def misses(fields: Floats) -> Floats:
+        fit = Boundary(*fields)
+        outside = (fit.reach(x, y) - 1) * fit.r / start.r
+        points = np.where(on_edge | (outside > 0), outside, 0.06 * outside) / np.sqrt(len(x))
+        centring = 0.08 * np.array([fit.x - centre.x, fit.y - centre.y]) / start.r if centre else []
+        return np.r_[points, 0.12 * fit.stretch, 0.12 * fit.skew, centring]
+
+    return Boundary(*least_squares(misses, [start.x, start.y, start.r, 0, 0], x_scale="jac").x.tolist())
+
+
+def from_classes(pixels: Bytes, classes: Bytes) -> Example | None:
+    """For a map of sclera, iris and pupil, in which the pupil may be left unmarked."""
+    disc = (classes == IRIS) | (classes == PUPIL)
+    if disc.sum() < 200:
+        return None
+    pupil_known = bool((classes == PUPIL).sum() > 30)
+    pupil = _disc_behind_lids(classes == PUPIL, classes == IRIS) if pupil_known else None
+    limbus = _disc_behind_lids(disc, classes == SCLERA, pupil)
+    opening, known = disc | (classes == SCLERA), np.ones(disc.shape, bool)
+    ring = Ring(pupil or replace(limbus, r=0.4 * limbus.r), limbus)
+    return Example(pixels, ring, stack_planes(opening, known, opening, known), pupil_known, hidden_weight=0.4)
+
+
 def _lid_curve(example: Example, side: int) -> Floats | None:
     """The height of the upper (-1) or lower (+1) lid in each column, if enough of it crosses the iris."""
     limbus = example.ring.limbus
@@ -108,7 +158,7 @@ def _lid_curve(example: Example, side: int) -> Floats | None:
     if on_lid.sum() < 0.7 * limbus.r:
         return None
     curve = np.polyfit(x[on_lid], y[on_lid], 2)
-    return np.polyval(curve, np.arange(example.grey.shape[1])) if side * curve[0] < 0 else None
+    return np.polyval(curve, np.arange(example.pixels.shape[1])) if side * curve[0] < 0 else None
 
 
 def with_lowered_lid(example: Example, closure: float) -> Example | None:
@@ -117,17 +167,17 @@ def with_lowered_lid(example: Example, closure: float) -> Example | None:
     if upper is None or (lower is None and closure >= 1):
         return None
     limbus = example.ring.limbus
-    x, y = pixel_grid(whole_box(example.grey.shape))
+    x, y = pixel_grid(whole_box(example.pixels.shape))
     if lower is None:
         lower = limbus.y + limbus.r - 0.2 * (x[0] - limbus.x) ** 2 / limbus.r
     drop = closure * np.maximum(lower - upper, 0)
     below = (y - upper - drop).astype(np.float32)
     source = (y - drop * np.exp(np.minimum(below, 0) / (2.5 * limbus.r))).astype(np.float32)
-    lid = cv2.remap(example.grey, x + 0 * y, source, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    lid = cv2.remap(example.pixels, x + 0 * y, source, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     lashes = (lid + 1.0) / (cv2.morphologyEx(lid, cv2.MORPH_CLOSE, np.ones((1, 11), np.uint8)) + 1.0)
     shade = 1 - (1 - 0.75 * lashes) * np.exp(-((below.clip(0) / (0.25 * limbus.r)) ** 2))
     uncovered = np.clip(below / 5 + 0.2, 0, 1)
-    grey = (lid * (1 - uncovered) + example.grey * shade * uncovered).astype(np.uint8)
+    grey = (lid * (1 - uncovered) + example.pixels * shade * uncovered).astype(np.uint8)
     if closure >= 1:
         return Example(grey)
     planes = example.planes.copy()
@@ -137,7 +187,7 @@ def with_lowered_lid(example: Example, closure: float) -> Example | None:
     return Example(grey, example.ring, planes) if (below > 0)[pupil].mean() > 0.25 else None
 
 
-def rendered(seed: int) -> Example | None:
+def random_eye(seed: int) -> RenderedEye:
     rng = np.random.default_rng(seed)
     glints = tuple((*rng.normal(0, 0.35, 2), rng.uniform(0.02, 0.09)) for _ in range(rng.integers(5)))
     radius = rng.uniform(38, 56) if seed % 3 else rng.uniform(60, 120)
@@ -157,16 +207,19 @@ def rendered(seed: int) -> Example | None:
         colour=rng.random() < 0.3,
         noise_seed=seed,
     )
-    eye = Eye(seed).render(shot)
-    grey = np.ascontiguousarray(np.atleast_3d(eye.pixels)[..., 0])
-    if shot.openness == 0:
-        return Example(grey)
+    return Eye(seed).render(shot)
+
+
+def rendered(eye: RenderedEye) -> Example | None:
+    size, radius = eye.flags.shape, eye.ring.limbus.r
     between_lids = eye.flags & int(Label.LID) == 0
+    if not eye.visible_iris.any():
+        return Example(eye.pixels)
     if between_lids[eye.ring.pupil.reach(*pixel_grid(whole_box(size))) < 1].mean() < 0.2:
         return None
     thicket = cv2.GaussianBlur((eye.flags & int(Label.LASH) > 0).astype(np.float32), (0, 0), radius / 40) > 0.45
     known = np.ones(size, bool)
-    return Example(grey, eye.ring, stack_planes(between_lids, known, between_lids & ~thicket, known), eye.flags)
+    return Example(eye.pixels, eye.ring, stack_planes(between_lids, known, between_lids & ~thicket, known))
 
 
 def no_eye(rng: Generator) -> Example:
@@ -197,26 +250,25 @@ def with_blinks(examples: list[Example], rng: Generator) -> list[Example]:
     return examples + [example for example in lowered if example]
 
 
-def save(examples: list[Example], work: Path, name: str) -> None:
-    print(name, len(examples), "examples,", sum(e.ring is None for e in examples), "without an iris", flush=True)
-    (work / f"{name}.examples").write_bytes(pickle.dumps([vars(example) for example in examples]))
-
-
-def load(work: Path, name: str) -> list[Example]:
-    return [Example(**fields) for fields in pickle.loads((work / f"{name}.examples").read_bytes())]
+def save_shrunk(examples: Iterable[Example | None], work: Path, name: str) -> None:
+    save([example.shrunk() for example in examples if example], work, name)
 
 
 def main(data: Path, work: Path) -> None:
-    work.mkdir(parents=True, exist_ok=True)
     rng = np.random.default_rng(0)
+    africa = photos(data / "africa", held_out=False)
+    save_shrunk((from_contours(photo.grey(), photo.truth(), photo.contours()) for photo in africa), work, "africa")
+    for name in ("webcam", "unity"):
+        members = photos(data / name, held_out=False)
+        save_shrunk((from_classes(photo.pixels(), photo.classes()) for photo in members), work, name)
     for name in ("interval", "iitd", "mmu1"):
         marked = (
             from_truth(photo.grey(), photo.truth(), photo.marked_ring, excludes_lashes=name == "mmu1")
             for photo in photos(data / name, held_out=False)
         )
-        save(with_blinks([example for example in marked if example], rng), work, name)
-    save([e for seed in range(1800) if (e := rendered(FIRST_TRAINING_SEED + seed))], work, "rendered")
-    save([no_eye(rng) for _ in range(800)], work, "empty")
+        save_shrunk(with_blinks([example for example in marked if example], rng), work, name)
+    save_shrunk((rendered(random_eye(FIRST_TRAINING_SEED + seed)) for seed in range(1800)), work, "rendered")
+    save_shrunk((no_eye(rng) for _ in range(800)), work, "empty")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from iris_core.cli import audit, check, distances, evaluate, export, importing, merge, publish, report, share
+from iris_core.cli import audit, check, distances, evaluate, export, importing, learn, merge, publish, report, share
 from iris_core.cli.options import settings_of
 from iris_core.errors import UserError
 from iris_core.progress import Progress
@@ -25,6 +25,7 @@ _COMMANDS = {
     "evaluate": evaluate,
     "audit": audit,
     "import": importing,
+    "learn": learn,
     "share": share,
     "merge": merge,
     "report": report,
@@ -39,6 +40,7 @@ _EXAMPLES = """examples:
   iris-batch evaluate eyes report --truth masks --clustering-sweep
   iris-batch audit eyes findings.csv                  misfiled frames and copies
   iris-batch import eyes masks --accept               another tool's masks as ground truth
+  iris-batch learn eyes                               fit the proposals to the accepted frames
 """
 
 

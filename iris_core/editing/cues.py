@@ -8,11 +8,10 @@ import numpy as np
 
 from iris_core.arrays import Bools, Box, Bytes, Floats, Point
 from iris_core.dataset.pictures import Picture
-from iris_core.methods.segmentation.circles import Crop
 from iris_core.methods.segmentation.occlusion import Evidence, gather_evidence
 from iris_core.methods.segmentation.proposal import Method
 from iris_core.model.annotation import LID_REACH
-from iris_core.model.geometry import Boundary, Ring, pixel_grid, size_of, whole_box
+from iris_core.model.geometry import Ring, pixel_grid, size_of, whole_box
 
 RADIUS = 120  # of the limbus in the maps, whatever it is in the picture, so one set of lengths suits every camera
 _BLACK = 12  # grey levels added before the logarithm, or the noise of dark pixels would pass for contrast
@@ -98,8 +97,7 @@ def gather_cues(picture: Picture, ring: Ring | None, method: Method | None) -> C
 
 
 def _evidence(picture: Picture, ring: Ring, method: Method) -> Evidence:
-    limbus = ring.limbus
-    return gather_evidence(picture.grey, ring, Crop.around(picture.grey, Boundary(limbus.x, limbus.y, limbus.r)))
+    return gather_evidence(picture.pixels, ring, method.load_networks())
 
 
 def _usual_levels(levels: Floats, ring: Ring, covered: Bools) -> Floats:

@@ -18,7 +18,8 @@ from iris_core.methods.matching.matcher import EncodingError, Iris, Matcher, Tem
 from iris_core.methods.matching.matchers import DEFAULT_MATCHER, matcher_named
 from iris_core.methods.miniature import miniature_of
 from iris_core.methods.quality import Measures, measure
-from iris_core.methods.segmentation.proposal import NETWORK, Method, Proposal, grey_of
+from iris_core.methods.segmentation.inputs import grey_of
+from iris_core.methods.segmentation.proposal import NETWORK, Method, Proposal
 from iris_core.methods.segmentation.segmenters import SegmenterError, proposal_by
 from iris_core.methods.sketch import sketch_of
 from iris_core.model.annotation import Annotation

@@ -8,10 +8,10 @@ import numpy as np
 
 from iris_core.arrays import Bools, Bytes, Floats
 from iris_core.methods.segmentation.circles import radial_edges
-from iris_core.model.geometry import Ring, unwrap
+from iris_core.model.geometry import Boundary, Ring, unwrap
 from iris_core.model.labels import ANY_OCCLUDER, Label
 
-VERSION = 1  # raise it when a measure would come out differently
+VERSION = 2  # raise it when a measure would come out differently
 
 
 @dataclass(frozen=True)
@@ -108,9 +108,13 @@ def measure(grey: Bytes, flags: Bytes, ring: Ring) -> Measures:
     areas = np.hypot(x - pupil.x, y - pupil.y) * np.hypot(x[-1] - x[0], y[-1] - y[0])
     clear = _is_clear(marks)
 
-    across = max(0.12 * limbus.r, 4) * np.linspace(-1, 1, 33)
-    profiles, rim_marks = sampled(*around_pupil(1 + across / pupil.r))
+    # Gaze foreshortens the iris and not the blur, so the edge is crossed squarely and held against the longer axis.
+    frontal_radius = limbus.r * (1 + math.hypot(limbus.stretch, limbus.skew))
+    across = max(0.12 * limbus.r, 4) * np.linspace(-1, 1, 33)[:, None]
+    normal_x, normal_y = _normals(pupil)
+    profiles, rim_marks = sampled(rim_x + across * normal_x, rim_y + across * normal_y)
     open_rays = np.asarray(_is_clear(rim_marks).all(0))
+    edge_samples = _edge_width(profiles[:, open_rays] if open_rays.any() else profiles)
     shares = cv2.calcHist([grey], [0], None, [256], [0, 256]).ravel() / grey.size
     side_margin = min(limbus.x + 0.5, width - 0.5 - limbus.x) - limbus.r
     top_margin = min(limbus.y + 0.5, height - 0.5 - limbus.y) - limbus.r
@@ -127,11 +131,15 @@ def measure(grey: Bytes, flags: Bytes, ring: Ring) -> Measures:
         margin=100 * max(0.0, min(1.0, side_margin / (0.6 * limbus.r), top_margin / (0.2 * limbus.r))),
         sharpness=_sharpness(unwrap(grey, ring, (32, 256)), clear),
         lid_cover=float(100 * areas[marks & int(Label.LID) > 0].sum() / areas.sum()),
-        edge_width=100
-        * _edge_width(profiles[:, open_rays] if open_rays.any() else profiles)
-        * float(across[1] - across[0])
-        / limbus.r,
+        edge_width=100 * edge_samples * float(across[1, 0] - across[0, 0]) / frontal_radius,
     )
+
+
+def _normals(boundary: Boundary) -> tuple[Floats, Floats]:
+    """Outward unit vectors at `_RAYS`."""
+    ahead_x, ahead_y = boundary.points(_RAYS + np.pi / 2)  # from the centre, this is the tangent
+    length = np.hypot(ahead_x - boundary.x, ahead_y - boundary.y)
+    return (boundary.y - ahead_y) / length, (ahead_x - boundary.x) / length
 
 
 def _is_clear(flags: Bytes) -> Bools:

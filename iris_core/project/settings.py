@@ -9,7 +9,7 @@ from iris_core.choice.selection import DEFAULT_STRATEGY, check_strategy
 from iris_core.errors import UserError
 from iris_core.methods.clustering.method import Clustering
 from iris_core.methods.matching.matchers import DEFAULT_MATCHER, MATCHERS, matcher_named
-from iris_core.methods.segmentation.habits import Habits
+from iris_core.methods.segmentation.classifier import PixelClassifier
 from iris_core.methods.segmentation.proposal import Method
 from iris_core.methods.segmentation.segmenters import BUILT_IN, OwnMethod
 
@@ -63,6 +63,6 @@ def method_of(settings: Settings, project: Path) -> Method:
         return OwnMethod(segmenter=settings.segmenter)
     return Method(
         Clustering.from_options(settings.clustering) if settings.clustering is not None else None,
-        Habits.from_json(settings.habits) if settings.habits else None,
+        PixelClassifier.from_json(settings.habits) if settings.habits else None,
         project / NETWORKS_FOLDER / Path(settings.networks).name if settings.networks else None,
     )

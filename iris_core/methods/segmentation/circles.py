@@ -2,57 +2,27 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
-from iris_core.arrays import Box, Bytes, Floats
-from iris_core.methods.segmentation.inputs import CROP_RADIUS, CROP_SIDE, resample, shape_channels
-from iris_core.methods.segmentation.networks import probability, run_network
+from iris_core.arrays import Bytes, Floats
+from iris_core.methods.segmentation.crop import LIMBUS, OPENING, PUPIL, THICKET, Crop, sampled
+from iris_core.methods.segmentation.inputs import grey_of, shape_channels
+from iris_core.methods.segmentation.networks import Networks, probability
 from iris_core.model.geometry import Boundary, Ring, fit_boundary, fit_boundary_robustly
 
-PUPIL, LIMBUS, OPENING, THICKET, FOREIGN = range(5)  # the shape network's outputs
-
-_MAP_SIDE = CROP_SIDE // 2
 _RAYS = np.linspace(0, 2 * np.pi, 64, endpoint=False, dtype=np.float32)
+_SEARCH_SIDES = (160, 352)  # the finer search is for an eye that is small in its picture
 _MIN_RADIUS = 10.0
-_SURE, _HOPELESS = 0.07, 0.22  # vagueness, in limbus radii
-
-
-@dataclass(frozen=True)
-class Crop:
-    """The shape network's logits around a guess at the limbus."""
-
-    guess: Boundary
-    logits: Floats
-
-    @staticmethod
-    def around(grey: Bytes, guess: Boundary) -> "Crop":
-        view = resample(grey, guess.x, guess.y, CROP_RADIUS / guess.r, CROP_SIDE)
-        return Crop(guess, run_network("shape", shape_channels(view)))
-
-    @property
-    def cell(self) -> float:
-        """Picture pixels to one of the logits'."""
-        return 2 * self.guess.r / CROP_RADIUS
-
-    @property
-    def origin(self) -> tuple[float, float]:
-        half = self.cell * (_MAP_SIDE - 1) / 2
-        return self.guess.x - half, self.guess.y - half
-
-    def over(self, output: int, box: Box) -> Floats:
-        """One output at the picture's own resolution."""
-        rows, columns = box
-        left, top = self.origin
-        matrix = np.array([[self.cell, 0, left - columns.start], [0, self.cell, top - rows.start]])
-        size = (columns.stop - columns.start, rows.stop - rows.start)
-        return cv2.warpAffine(self.logits[output], matrix, size, borderMode=cv2.BORDER_REPLICATE)
-
-    def at(self, output: int, x: Floats, y: Floats) -> Floats:
-        left, top = self.origin
-        return _sampled(self.logits[output], (x - left) / self.cell, (y - top) / self.cell)
+_USUAL_DILATION = 0.4
+# Vagueness, in limbus radii. These and the shares below were read off the training sets.
+_SURE, _HOPELESS = 0.07, 0.26
+_SETTLED = 0.13  # a crop that is off by less than this share of the radius is as good as a centred one
+_MIN_OPEN_SHARE = 0.04  # of the ring; with less the eye is closed
+_MIN_PUPIL_STEP = 3.0  # grey levels across the pupil's edge
+_EYES_APART = 4.0  # limbus radii; a face has about ten
 
 
 @dataclass(frozen=True)
@@ -60,63 +30,107 @@ class Sighting:
     ring: Ring
     crop: Crop
     vagueness: float  # how soft and how misshapen the network's two discs are, in limbus radii
+    pupil_guessed: bool = False
+    has_second_eye: bool = False
+
+    @property
+    def clear(self) -> Floats:
+        """The odds that the iris shows, over a small unwrap."""
+        x, y = self.ring.strip_maps((12, 96))
+        return probability(self.crop.at(OPENING, x, y)) * probability(-self.crop.at(THICKET, x, y))
 
     @property
     def expected_error(self) -> float:
         """The share of the visible iris that the network's own odds expect to be wrong, plus the vagueness."""
-        x, y = self.ring.strip_maps((12, 96))
-        clear = probability(self.crop.at(OPENING, x, y)) * probability(-self.crop.at(THICKET, x, y))
+        clear = self.clear
         return float(np.minimum(clear, 1 - clear).sum() / (clear.sum() + 1)) + self.vagueness
 
 
-def find_iris(grey: Bytes) -> Sighting | None:
-    best: Sighting | None = None
-    for guess in _guesses(grey):
-        sighting = _settle(grey, guess)
-        if sighting and (best is None or sighting.vagueness < best.vagueness):
-            best = sighting
-        if best and best.vagueness < _SURE:
+def find_iris(pixels: Bytes, networks: Networks) -> Sighting | None:
+    """The plainest iris in a grey or RGB picture."""
+    sightings: list[Sighting] = []
+    for guesses in searches(pixels, networks):
+        for rank, (guess, odds) in enumerate(guesses):
+            is_sure = any(found.vagueness < _SURE for found in sightings)
+            if is_sure and odds < 0.5:
+                continue
+            # The locator is surer of the place than of the size.
+            for growth in (1, 1.35) if rank == 0 else (1,):
+                sighting = _settle(pixels, replace(guess, r=guess.r * growth), networks)
+                if sighting and sighting.vagueness <= _HOPELESS:
+                    sightings.append(sighting)
+                    if sighting.vagueness < _SURE:
+                        break
+        if any(found.vagueness < _SURE for found in sightings):
             break
-    if best is None or best.vagueness > _HOPELESS:
+    if not sightings:
         return None
-    ring = Ring(_sharpened_pupil(grey, best), best.ring.limbus)
-    return Sighting(ring if ring.is_valid else best.ring, best.crop, best.vagueness)
+    best = min(sightings, key=lambda found: found.vagueness)
+    best = replace(best, has_second_eye=any(_is_other_eye(found, best) for found in sightings))
+    if best.pupil_guessed or not _pupil_shows(pixels, best):
+        return replace(best, pupil_guessed=True)
+    ring = Ring(_sharpened_pupil(grey_of(pixels), best), best.ring.limbus)
+    return replace(best, ring=ring) if ring.is_valid else best
 
 
-def _guesses(grey: Bytes) -> Iterator[Boundary]:
-    """Likely irises, best first. The finer search is for an eye that is small in its picture."""
-    for side in (160, 352):
-        scale = side / max(grey.shape)
-        if min(grey.shape) * scale < 8:
+def _is_other_eye(other: Sighting, best: Sighting) -> bool:
+    first, second = best.ring.limbus, other.ring.limbus
+    is_apart = math.hypot(first.x - second.x, first.y - second.y) > _EYES_APART * min(first.r, second.r) / 2
+    return is_apart and 0.6 < second.r / first.r < 1 / 0.6 and other.vagueness < max(_SURE, 1.5 * best.vagueness)
+
+
+def searches(pixels: Bytes, networks: Networks) -> Iterator[list[tuple[Boundary, float]]]:
+    """For ever finer searches, the two likeliest irises and their odds, best first."""
+    height, width = pixels.shape[:2]
+    for side in _SEARCH_SIDES:
+        scale = side / max(height, width)
+        if min(height, width) * scale < 8:
             return
-        small = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-        pupil, limbus = probability(run_network("locator", shape_channels(small)))
+        small = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        limbus = probability(networks.run("locator", shape_channels(small))[LIMBUS])
         count, parts = cv2.connectedComponents((limbus > max(0.1, 0.5 * limbus.max())).view(np.uint8))
-        strengths = np.bincount(parts.ravel(), (pupil * limbus).ravel(), count)[1:]
-        for rank, part in enumerate(np.argsort(-strengths)[:2] + 1):
+        strengths = np.bincount(parts.ravel(), (limbus**4).ravel(), count)[1:]
+        guesses = []
+        for part in np.argsort(-strengths)[:2] + 1:
             rows, columns = np.nonzero(parts == part)
             # A disc cut by the frame keeps its longer side.
             radius = max(math.sqrt(len(rows) / math.pi), 0.45 * max(np.ptp(rows), np.ptp(columns)))
-            # The locator is surer of the place than of the size.
-            for growth in (1, 1.35) if rank == 0 else (1,):
-                found = Boundary(float(columns.mean()) + 0.5, float(rows.mean()) + 0.5, float(radius * growth))
-                yield found.scaled(4 / scale, -0.5, -0.5)
+            found = Boundary(float(columns.mean()) + 0.5, float(rows.mean()) + 0.5, float(radius))
+            guesses.append((found.scaled(4 / scale, -0.5, -0.5), float(limbus[rows, columns].max())))
+        yield guesses
 
 
-def _settle(grey: Bytes, guess: Boundary) -> Sighting | None:
+def _settle(pixels: Bytes, guess: Boundary, networks: Networks) -> Sighting | None:
     for _ in range(4):
-        if not _MIN_RADIUS <= guess.r <= max(grey.shape):
+        if not _MIN_RADIUS <= guess.r <= max(pixels.shape):
             return None
-        crop = Crop.around(grey, guess)
-        pupil, limbus = _disc(crop, PUPIL), _disc(crop, LIMBUS)
-        if limbus is None:
+        crop = Crop.around(pixels, guess, networks)
+        outer = _disc(crop, LIMBUS)
+        if outer is None:
             return None
-        guess = limbus[0]
-        if guess.separation(crop.guess) < 0.13 * guess.r:
+        guess, vagueness = outer[0], outer[1] / outer[0].r
+        if guess.separation(crop.guess) < _SETTLED * guess.r:
             break
-    if pupil is None or limbus is None or not (ring := Ring(pupil[0], limbus[0])).is_valid:
-        return None
-    return Sighting(ring, crop, (pupil[1] + limbus[1]) / ring.limbus.r)
+    inner = _disc(crop, PUPIL)
+    if inner and Ring(inner[0], guess).is_valid:
+        # A pupil that cannot be seen must not make a plain limbus hopeless.
+        sighting = Sighting(Ring(inner[0], guess), crop, vagueness + min(inner[1] / guess.r, vagueness))
+    else:
+        ring = Ring(replace(guess, r=_USUAL_DILATION * guess.r), guess)
+        sighting = Sighting(ring, crop, 2 * vagueness, pupil_guessed=True)
+    return sighting if sighting.clear.mean() >= _MIN_OPEN_SHARE else None
+
+
+def _pupil_shows(pixels: Bytes, sighting: Sighting) -> bool:
+    """Whether some colour steps the same way across most of the pupil's open edge."""
+    pupil, reach = sighting.ring.pupil, 0.12 * sighting.ring.limbus.r
+    rim_x, rim_y = pupil.points(_RAYS)
+    scales = np.maximum(1 + np.array([-1, -0.75, -0.5, 0.5, 0.75, 1])[:, None] * reach / pupil.r, 0)
+    x, y = pupil.x + (rim_x - pupil.x) * scales, pupil.y + (rim_y - pupil.y) * scales
+    is_open = (sighting.crop.at(OPENING, x, y) > 0).all(0)
+    levels = np.atleast_3d(sampled(pixels, x, y))[:, is_open].astype(np.float32)
+    steps = levels[3:].mean(0) - levels[:3].mean(0)
+    return bool(is_open.any() and np.abs(np.median(steps, 0)).max() >= _MIN_PUPIL_STEP)
 
 
 def _disc(crop: Crop, output: int) -> tuple[Boundary, float] | None:
@@ -131,16 +145,12 @@ def _disc(crop: Crop, output: int) -> tuple[Boundary, float] | None:
     step = 0.5
     along = np.arange(step / 2, 1.7 * math.sqrt(area / math.pi) + 3, step, dtype=np.float32)
     across, down = np.cos(_RAYS), np.sin(_RAYS)
-    inside = probability(_sampled(crop.logits[output], x + across[:, None] * along, y + down[:, None] * along, -20))
+    inside = probability(sampled(crop.logits[output], x + across[:, None] * along, y + down[:, None] * along, -20))
     radii, softness = inside.sum(1) * step, (inside * (1 - inside)).sum(1) * step
     x, y = x + across * radii, y + down * radii
     fit = fit_boundary(x, y, 1 / (softness + 0.1) ** 2)
     uncertainty = float(softness.mean() + np.abs(fit.reach(x, y) - 1).mean() * fit.r)
     return fit.scaled(crop.cell, *crop.origin), uncertainty * crop.cell
-
-
-def _sampled(image: Floats, x: Floats, y: Floats, outside: float = 0) -> Floats:
-    return cv2.remap(image, x.astype(np.float32), y.astype(np.float32), cv2.INTER_LINEAR, borderValue=(outside,))
 
 
 def radial_edges(grey: Bytes, near: Boundary, reach: float, angles: Floats) -> tuple[Floats, Floats, Floats]:

@@ -7,9 +7,10 @@ from iris_core.arrays import Bytes, Floats
 
 CROP_SIDE = 160
 CROP_RADIUS = 57.0  # the limbus's radius within the crop
-MAX_DETAIL_RADIUS = 140.0  # a larger iris is shrunk to this; its lashes are still pixels wide
+DETAIL_RADII = (80.0, 112.0)  # the detail network sees the iris at a size within these, where a lash is pixels wide
 
 _LOG = np.log(np.arange(256, dtype=np.float32) + 8)
+_CENTRED = np.linspace(-1.5, 1.5, 256, dtype=np.float32)
 
 
 def _local_contrast(grey: Bytes, window: int) -> Floats:
@@ -17,25 +18,45 @@ def _local_contrast(grey: Bytes, window: int) -> Floats:
     return np.asarray(logarithm - cv2.blur(logarithm, (window, window)))
 
 
-def shape_channels(grey: Bytes) -> Floats:
-    """Standardised brightness, and local contrast, which survives vignetting."""
+def grey_of(pixels: Bytes) -> Bytes:
+    """Of a colour picture, the red channel, which is nearest to infrared."""
+    return np.ascontiguousarray(pixels) if pixels.ndim == 2 else cv2.extractChannel(pixels, 0)
+
+
+def shape_channels(pixels: Bytes) -> Floats:
+    """(4, height, width): standardised brightness, local contrast, and two hues, which are 0 in a grey picture."""
+    grey = grey_of(pixels)
+    channels = np.zeros((4, *grey.shape), np.float32)
     mean, deviation = (value.item() for value in cv2.meanStdDev(grey))
-    contrast = _local_contrast(grey, 21)
-    contrast /= float(contrast.std()) + 0.03
-    return np.stack([(grey.astype(np.float32) - mean) / (deviation + 4), contrast])
+    channels[0] = (grey.astype(np.float32) - mean) / (deviation + 4)
+    contrast = _local_contrast(grey, 21)  # it survives vignetting
+    channels[1] = contrast / (cv2.meanStdDev(contrast)[1].item() + 0.03)
+    if pixels.ndim == 3:
+        red, green, blue = (cv2.LUT(plane, _LOG) for plane in cv2.split(pixels))
+        for channel, hue in zip(channels[2:], (red - green, blue - green), strict=True):
+            channel[:] = 4 * (hue - cv2.mean(hue)[0])  # less the mean, so that white balance does not matter
+    return channels
 
 
-def detail_channels(grey: Bytes, iris_grey: float) -> Floats:
-    """Brightness relative to the iris's own, and nearness to saturation."""
-    relative = 2 * (cv2.LUT(grey, _LOG) - _LOG[round(iris_grey)])
-    return np.stack([relative, 3 * _local_contrast(grey, 11), np.maximum(grey.astype(np.float32) - 205, 0) / 50])
+def detail_channels(grey: Bytes, guide: Bytes) -> Floats:
+    """(8, height, width), from the picture and the four planes of `DetailView.guide`."""
+    usual, *others = cv2.split(guide)
+    levels = grey.astype(np.float32)
+    channels = np.empty((8, *grey.shape), np.float32)
+    channels[0] = 3 * (cv2.LUT(grey, _LOG) - cv2.LUT(usual, _LOG))
+    channels[1] = 6 * _local_contrast(grey, 11)
+    channels[2] = np.maximum(levels - 205, 0) / 50
+    channels[3] = np.clip((levels - usual) / 30, -3, 3)
+    for channel, plane in zip(channels[4:], (usual, *others), strict=True):
+        channel[:] = cv2.LUT(plane, _CENTRED)
+    return channels
 
 
-def resample(grey: Bytes, x: float, y: float, scale: float, side: int) -> Bytes:
+def resample(pixels: Bytes, x: float, y: float, scale: float, side: int) -> Bytes:
     """A square around (x, y), magnified `scale` times, without aliasing."""
-    while scale < 0.4 and min(grey.shape) > 8:
-        grey, x, y, scale = cv2.pyrDown(grey), x / 2, y / 2, scale * 2
+    while scale < 0.4 and min(pixels.shape[:2]) > 8:
+        pixels, x, y, scale = cv2.pyrDown(pixels), x / 2, y / 2, scale * 2
     middle = side - 0.5
     matrix = np.array([[2 * scale, 0, middle - 2 * scale * x], [0, 2 * scale, middle - 2 * scale * y]])
-    doubled = cv2.warpAffine(grey, matrix, (2 * side, 2 * side), borderMode=cv2.BORDER_REPLICATE)
+    doubled = cv2.warpAffine(pixels, matrix, (2 * side, 2 * side), borderMode=cv2.BORDER_REPLICATE)
     return cv2.resize(doubled, (side, side), interpolation=cv2.INTER_AREA)

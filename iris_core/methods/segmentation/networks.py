@@ -1,40 +1,106 @@
-"""Runs the packaged networks."""
+"""Runs the networks. The graphs are the package's own; their numbers come from one file, which may be a tuned one."""
 
 import hashlib
-import threading
-from functools import cache
-from importlib.resources import files
+import io
+import zipfile
+import zlib
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
 
-import cv2
 import numpy as np
 
 from iris_core.arrays import Floats
+from iris_core.errors import UserError
+from iris_core.methods.runtime import open_session
 
-# A network's input sides must divide by its deepest stride.
-_STRIDES = {"locator": 32, "shape": 32, "detail": 4}
-_loaded = threading.local()  # a cv2.dnn.Net serves one thread at a time
+Weights = Mapping[str, Floats]  # by "<network>.<layer>.weight" or ".bias"
+
+FOLDER = Path(__file__).with_name("weights")
+PACKAGED = FOLDER / "networks.npz"
+MAX_FILE_BYTES = 20_000_000  # several times what the networks hold
+_STRIDES = {"locator": 32, "shape": 32, "detail": 16}  # an input's sides must divide by the deepest stride
 
 
-def _weights(name: str) -> bytes:
-    return (files("iris_core.methods.segmentation") / "weights" / f"{name}.onnx").read_bytes()
+def weights_bytes(weights: Weights, *, exact: Weights | None = None) -> bytes:
+    """The content of a weights file: NumPy arrays, in half precision but for those in `exact`."""
+    halved = {key: array.astype(np.float16) for key, array in sorted(weights.items())}
+    arrays: dict[str, Any] = {**halved, **(exact or {})}
+    buffer = io.BytesIO()
+    np.savez(buffer, **arrays)
+    return buffer.getvalue()
+
+
+def read_arrays(path: Path) -> Weights:
+    """A file's arrays of finite numbers. Nothing in it is run."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
+                raise ValueError("it is too large")
+        with np.load(path, allow_pickle=False) as stored:
+            arrays = {key: np.ascontiguousarray(stored[key], np.float32) for key in stored}
+    except (OSError, ValueError, TypeError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
+        raise UserError(f"Cannot read networks from {path}: {error}.") from error
+    if not all(np.isfinite(array).all() for array in arrays.values()):
+        raise UserError(f"The networks in {path} are damaged.")
+    return arrays
+
+
+def checked_networks(arrays: Weights, path: Path) -> Weights:
+    """Of the arrays that were read from `path`, the networks': none, or all in the packaged shapes."""
+    weights = {key: array for key, array in arrays.items() if key.partition(".")[0] in _STRIDES}
+    if weights and path != PACKAGED and _shapes(weights) != _shapes(read_weights()):
+        raise UserError(f"{path} does not hold networks of the kind that this version runs.")
+    return weights
+
+
+def read_weights(path: Path = PACKAGED) -> Weights:
+    weights = checked_networks(read_arrays(path), path)
+    if not weights:
+        raise UserError(f"{path} holds no networks.")
+    return weights
+
+
+def _shapes(weights: Weights) -> dict[str, tuple[int, ...]]:
+    return {key: array.shape for key, array in weights.items()}
 
 
 @cache
-def model_name() -> str:
-    return "network-" + hashlib.sha256(b"".join(map(_weights, _STRIDES))).hexdigest()[:8]
+def content_name(path: Path) -> str:
+    """Eight hex digits. A weights file never changes under its name."""
+    try:
+        return hashlib.sha256(path.read_bytes()).hexdigest()[:8]
+    except OSError as error:
+        advice = "Put the file back, or propose by the network alone."
+        raise UserError(f"Cannot read the tuned networks in {path}: {error.strerror}. {advice}") from error
 
 
-def run_network(name: str, channels: Floats) -> Floats:
-    """Logits, (outputs, rows, columns), for input channels of any size."""
-    if not hasattr(_loaded, name):
-        setattr(_loaded, name, cv2.dnn.readNetFromONNX(np.frombuffer(_weights(name), np.uint8)))
-    network = getattr(_loaded, name)
-    _, height, width = channels.shape
-    padded = np.pad(channels, ((0, 0), (0, -height % _STRIDES[name]), (0, -width % _STRIDES[name])), "edge")
-    network.setInput(padded[None])
-    logits = network.forward()[0]
-    stride = padded.shape[1] // logits.shape[1]
-    return np.asarray(logits[:, : -(-height // stride), : -(-width // stride)])
+class Networks:
+    """The three networks with one set of weights. Any thread may run them."""
+
+    def __init__(self, weights: Weights) -> None:
+        self._sessions = {
+            name: open_session(
+                (FOLDER / f"{name}.onnx").read_bytes(),
+                {key.removeprefix(f"{name}."): array for key, array in weights.items() if key.startswith(name)},
+            )
+            for name in _STRIDES
+        }
+
+    def run(self, name: str, channels: Floats) -> Floats:
+        """Logits, (outputs, rows, columns), for input channels, (inputs, height, width), of any size."""
+        _, height, width = channels.shape
+        below, beside = -height % _STRIDES[name], -width % _STRIDES[name]
+        padded = np.pad(channels, ((0, 0), (0, below), (0, beside)), "edge") if below or beside else channels
+        logits = self._sessions[name].run(None, {"image": padded[None]})[0][0]
+        stride = padded.shape[1] // logits.shape[1]
+        return np.asarray(logits[:, : -(-height // stride), : -(-width // stride)])
+
+
+@lru_cache(maxsize=3)
+def load_networks(path: Path = PACKAGED) -> Networks:
+    return Networks(read_weights(path))
 
 
 def probability(logits: Floats) -> Floats:

@@ -5,36 +5,40 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
-
 from iris_core.arrays import Bytes
 from iris_core.methods.clustering.method import Clustering, occlusion_by_clustering
-from iris_core.methods.segmentation.circles import Crop, find_iris
-from iris_core.methods.segmentation.habits import Habits
-from iris_core.methods.segmentation.networks import model_name
+from iris_core.methods.segmentation.circles import find_iris
+from iris_core.methods.segmentation.classifier import PixelClassifier
+from iris_core.methods.segmentation.crop import Crop
+from iris_core.methods.segmentation.inputs import grey_of
+from iris_core.methods.segmentation.networks import PACKAGED, Networks, content_name, load_networks
 from iris_core.methods.segmentation.occlusion import gather_evidence
 from iris_core.model.annotation import Annotation, Raster
-from iris_core.model.geometry import Boundary, Ring, size_of
+from iris_core.model.geometry import Ring, size_of
 from iris_core.model.problems import Problem
 
-VERSION = 1  # raise it when the same weights would propose something else
+VERSION = 2  # raise it when the same weights would propose something else
 
 
 @dataclass(frozen=True)
 class Method:
-    """How occlusion is proposed. The circles always come from the network."""
+    """How a proposal is made. The circles always come from the networks."""
 
     clustering: Clustering | None = None
-    habits: Habits | None = None
+    classifier: PixelClassifier | None = None
     networks: Path | None = None  # weights that were tuned on a project's frames
 
     @cached_property
     def name(self) -> str:
+        networks = f"tuned-{content_name(self.networks)}" if self.networks else f"network-{content_name(PACKAGED)}"
         if self.clustering:
-            return f"{model_name()} + {self.clustering.name}"
-        if self.habits:
-            return f"{model_name()} + learnt-{hashlib.sha256(self.habits.to_json().encode()).hexdigest()[:8]}"
-        return model_name()
+            return f"{networks} + {self.clustering.name}"
+        if self.classifier:
+            return f"{networks} + learnt-{hashlib.sha256(self.classifier.to_json().encode()).hexdigest()[:8]}"
+        return networks
+
+    def load_networks(self) -> Networks:
+        return load_networks(self.networks or PACKAGED)
 
 
 NETWORK = Method()
@@ -47,30 +51,27 @@ class Proposal:
     problems: tuple[Problem, ...] = ()  # what a person should know, although there is a ring
 
 
-def grey_of(pixels: Bytes) -> Bytes:
-    """Of a colour picture, the red channel, which is nearest to infrared."""
-    return np.ascontiguousarray(pixels if pixels.ndim == 2 else pixels[..., 0])
-
-
 def propose(pixels: Bytes, method: Method = NETWORK) -> Proposal:
     """`pixels` are 8-bit grey, (height, width), or RGB, (height, width, 3)."""
-    sighting = find_iris(grey_of(pixels))
+    sighting = find_iris(pixels, method.load_networks())
     if sighting is None:
         return Proposal(Annotation(size_of(pixels), model=method.name))
-    return Proposal(propose_occlusion(pixels, sighting.ring, method, sighting.crop), sighting.expected_error)
+    applies = {Problem.PUPIL_GUESSED: sighting.pupil_guessed, Problem.SECOND_EYE: sighting.has_second_eye}
+    return Proposal(
+        propose_occlusion(pixels, sighting.ring, method, sighting.crop),
+        sighting.expected_error,
+        tuple(problem for problem in applies if applies[problem]),
+    )
 
 
 def propose_occlusion(pixels: Bytes, ring: Ring, method: Method = NETWORK, crop: Crop | None = None) -> Annotation:
-    """A proposal for given circles."""
-    grey = grey_of(pixels)
-    size = size_of(grey)
+    """A proposal for given circles. `pixels` are as for `propose`."""
+    size = size_of(pixels)
     if not ring.is_valid or not all(side.stop > side.start for side in ring.limbus.box(size)):
         return Annotation(size, ring, model=method.name)
     if method.clustering:
-        return Annotation(
-            size, ring, Raster.of(occlusion_by_clustering(grey, ring, method.clustering)), model=method.name
-        )
-    crop = crop or Crop.around(grey, Boundary(ring.limbus.x, ring.limbus.y, ring.limbus.r))
-    evidence = gather_evidence(grey, ring, crop)
-    flags = method.habits.flags(grey, ring, evidence) if method.habits else evidence.flags()
+        flags = occlusion_by_clustering(grey_of(pixels), ring, method.clustering)
+        return Annotation(size, ring, Raster.of(flags), model=method.name)
+    evidence = gather_evidence(pixels, ring, method.load_networks(), crop)
+    flags = method.classifier.flags(grey_of(pixels), ring, evidence) if method.classifier else evidence.flags()
     return Annotation(size, ring, Raster.of(flags, evidence.box[1].start, evidence.box[0].start), model=method.name)

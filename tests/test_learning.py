@@ -1,0 +1,131 @@
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from iris_core.cli.main import main
+from iris_core.errors import CancelledError, UserError
+from iris_core.methods.segmentation.networks import load_networks, read_weights, weights_bytes
+from iris_core.methods.segmentation.proposal import propose
+from iris_core.methods.segmentation.tuning import tune
+from iris_core.model.labels import Label
+from iris_core.project.collection import Collection
+from iris_core.workflows import learning, review
+from iris_core.workflows.learnt import load_learnt
+from tests.eyes import iou, render, save, truth_of
+
+needs_torch = pytest.mark.skipif(not tune.can_tune(), reason="the extra `learn` is not installed")
+
+
+def accept_eyes(folder, camera=np.asarray, kept=Label.LID, eyes=4, **state):
+    for eye in range(eyes):
+        for frame in range(2):
+            save(folder / f"eye{eye}" / f"{frame}.png", camera(render(eye, frame).pixels))
+    with Collection(folder) as collection:
+        for image, frame in collection.frames.items():
+            eye = render(int(image[3]), int(image[5]))
+            truth = truth_of(replace(eye, flags=eye.flags & int(kept)))
+            collection.apply(review.freeze(collection, frame, truth, "accept", review="accepted", **state))
+    return folder
+
+
+def method_name(folder):
+    with Collection(folder, read_only=True) as collection:
+        return collection.method.name
+
+
+@pytest.fixture
+def without_torch(monkeypatch):
+    monkeypatch.setattr(learning, "can_tune", lambda: False)
+
+
+def test_labelling_is_learnt_passed_on_and_undone(tmp_path, capsys, without_torch):
+    first, second, file = accept_eyes(tmp_path / "first"), tmp_path / "second", tmp_path / "lab.npz"
+    save(second / "a.png", render(9).pixels)
+    packaged = method_name(first)
+    assert main(["learn", str(first)]) == 0
+    assert "[learn]" in capsys.readouterr().out
+    assert main(["learn", str(first), "--save", str(file)]) == main(["learn", str(second), "--load", str(file)]) == 0
+    assert method_name(second) == method_name(first) != packaged
+    assert main(["learn", str(second), "--undo"]) == 0
+    assert method_name(second) == packaged
+    assert main(["learn", str(second), "--undo"]) == 1
+
+
+def test_masks_that_nobody_saw_teach_nothing(tmp_path):
+    with Collection(accept_eyes(tmp_path, unseen=True)) as collection, pytest.raises(UserError, match="do not count"):
+        learning.learn_from_accepted(collection)
+
+
+def test_a_higher_mean_does_not_excuse_a_new_gross_failure():
+    assert learning.Score(0.9, 1).beats(learning.Score(0.8, 1))
+    assert not learning.Score(0.9, 2).beats(learning.Score(0.8, 1))
+
+
+def test_networks_that_do_worse_are_not_kept(tmp_path, monkeypatch):
+    monkeypatch.setattr(learning, "can_tune", lambda: True)
+    monkeypatch.setattr(learning, "tuned_weights", lambda weights, *_: {key: 0 * weights[key] for key in weights})
+    with Collection(accept_eyes(tmp_path)) as collection:
+        assert not learning.learn_from_accepted(collection).learnt.networks
+        assert not (collection.project / "networks").exists()
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda path: path.write_bytes(pickle.dumps({"shape.head.bias": 1})),
+        lambda path: np.savez(path, **{"shape.head.bias": np.array([{}], object)}),
+        lambda path: np.savez(path, **{"shape.head.bias": np.zeros(5)}),
+        lambda path: np.savez(path, **{"classifier.hidden": np.zeros((3, 3))}),
+        lambda path: np.savez(path, distances=np.zeros((3, 3))),
+        lambda path: np.savez_compressed(path, large=np.zeros(30_000_000, np.uint8)),
+        lambda path: path.write_bytes(weights_bytes({key: np.nan * own for key, own in read_weights().items()})),
+        lambda path: path.write_bytes(weights_bytes(read_weights())[:99_999]),
+        lambda path: None,
+    ],
+)
+def test_other_files_are_refused(tmp_path, write):
+    save(tmp_path / "eyes" / "a.png", render(0).pixels)
+    write(tmp_path / "file.npz")
+    with Collection(tmp_path / "eyes") as collection, pytest.raises(UserError):
+        load_learnt(collection, tmp_path / "file.npz")
+
+
+@needs_torch
+def test_tuning_rescues_a_failing_camera(tmp_path, monkeypatch):
+    monkeypatch.setattr(tune, "EFFORT", {"locator": (70, 60), "shape": (90, 60)})
+    first, second, file = accept_eyes(tmp_path / "first", np.invert, eyes=6), tmp_path / "second", tmp_path / "lab.npz"
+    eye = render(9)
+    save(second / "a.png", ~eye.pixels)
+    assert iou(propose(~eye.pixels).annotation.iris_mask(), eye.visible_iris) < 0.5
+    for arguments in ([first], [first, "--save", file], [second, "--load", file]):
+        assert main(["learn", *map(str, arguments)]) == 0
+    assert method_name(second) == method_name(first)
+    with Collection(second) as collection:
+        assert iou(collection.annotation(collection.frames["a.png"]).iris_mask(), eye.visible_iris) > 0.8
+
+
+@needs_torch
+def test_cancelled_tuning_leaves_nothing(tmp_path):
+    def cancel(stage, done, total):
+        if stage.startswith("Tuning"):
+            raise CancelledError
+
+    with Collection(accept_eyes(tmp_path)) as collection:
+        with pytest.raises(CancelledError):
+            learning.learn_from_accepted(collection, cancel)
+        assert not (collection.project / "networks").exists()
+
+
+@needs_torch
+@pytest.mark.parametrize("name", ["locator", "shape", "detail"])
+def test_training_and_inference_run_the_same_network(name):
+    import torch
+
+    from iris_core.methods.segmentation.tuning.unet import build
+
+    network = build(name, read_weights())
+    channels = np.random.default_rng(0).standard_normal((network.stem.in_channels, 64, 96), np.float32)
+    expected = network(torch.from_numpy(channels)[None])[0].detach().numpy()
+    assert load_networks().run(name, channels) == pytest.approx(expected, abs=1e-2)
