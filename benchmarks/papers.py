@@ -5,7 +5,7 @@ from benchmarks.real import chosen_sets, collection_of
 from iris_core.evaluation.report import Table, cell_text
 from iris_core.evaluation.workbench import Evaluation, evaluate
 
-TABLES = ("strategies", "sweep-n", "sweep-h", "discard", "masks", "clustering-k2", "clustering-k3")
+TABLES = ("choose-then-probe", "strategies", "sweep-n", "sweep-h", "discard", "masks", "clustering-k2", "clustering-k3")
 
 
 def main() -> None:
