@@ -18,12 +18,12 @@ EYES_A_ROUND = 11  # that one fault of every kind takes
 Planted = tuple[str, set[str], set[str]]  # the kind, and the images that `image` and `other` may be
 
 
-def plant(collection: Collection, rng: np.random.Generator) -> list[Planted]:
-    """Each fault gets eyes of its own. Labels go wrong through the manifest."""
+def plant(collection: Collection, spared: set[str], rng: np.random.Generator) -> list[Planted]:
+    """Each fault gets eyes of its own, other than the `spared`. Labels go wrong through the manifest."""
     labels, by_eye = dict(collection.settings.manifest), defaultdict(list)
     for image, eye in labels.items():
         by_eye[eye].append(image)
-    eyes = [list(rng.permutation(own)) for own in by_eye.values() if len(own) >= 5]
+    eyes = [list(rng.permutation(own)) for eye, own in by_eye.items() if len(own) >= 5 and eye not in spared]
     eyes = [eyes[index] for index in rng.permutation(len(eyes))]
     planted: list[Planted] = []
     for start in range(0, len(eyes) - EYES_A_ROUND + 1, EYES_A_ROUND):
@@ -55,8 +55,12 @@ def is_right(finding: AuditFinding, fault: Planted) -> bool:
 
 def measure_audit(name: str, collection: Collection) -> None:
     before = audit(collection)
-    print(f"{name}, {len(collection.frames)} images as labelled: {dict(Counter(own.kind.value for own in before))}")
-    planted = plant(collection, np.random.default_rng(0))
+    listed = [(own.kind.value, own.distance and round(own.distance, 3)) for own in before]
+    print(f"{name}, {len(collection.frames)} images as labelled: {listed}")
+    # A fault that is planted on a real one has no single right answer.
+    labels = collection.settings.manifest
+    flawed = {labels[image] for own in before for image in (own.image, own.counterpart)}
+    planted = plant(collection, flawed, np.random.default_rng(0))
     after, known = audit(collection), {(own.kind, own.image) for own in before}
     missed = [fault[0] for fault in planted if not any(is_right(finding, fault) for finding in after)]
     extra = [own for own in after if (own.kind, own.image) not in known and not any(is_right(own, f) for f in planted)]

@@ -36,7 +36,7 @@ def measure(name: str, collection: Collection) -> None:
         )
         print("  FNMR by change of dilation:", by_dilation(collection))
         for strategy, own in figures["choose_then_probe"].items():
-            if own["eer"] is not None:
+            if own["eer"] is not None and not np.isnan(own["fnmr_at_fmr"][f"{FMR:g}"]):
                 rate, (low, high) = own["fnmr_at_fmr"][f"{FMR:g}"], own["fnmr_intervals"][f"{FMR:g}"]
                 print(f"  {strategy}: FNMR {rate:.2%} ({low:.2%} to {high:.2%}), d′ {own['d_prime']:.2f}")
 

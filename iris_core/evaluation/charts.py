@@ -11,6 +11,7 @@ from iris_core.evaluation.trials import Trials
 
 _DET_TICKS = np.array([1e-8, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 0.05, 0.2, 0.5])
 _DET_RESOLUTION = 0.005  # in standard deviations; closer points draw as one
+_TICK_SPACING = 0.13  # of an axis: room for a label such as 0.0001
 _MOST_BINS, _FEWEST_BINS = 60, 10
 _HEADROOM = 1.05
 
@@ -27,10 +28,12 @@ def det_chart(name: str, title: str, counts: Mapping[str, Counts]) -> Chart | st
         points = ndtri(rates[:, shown])
         points = points[:, np.sort(np.unique(np.rint(points / _DET_RESOLUTION), axis=1, return_index=True)[1])]
         if points.shape[1] > 1:
-            mark = float(ndtri(own.eer))
-            series.append(
-                Series(label, points[0], points[1], mark=(mark, mark) if 0 < own.eer <= _DET_TICKS[-1] else None)
-            )
+            mark = None
+            if 0 < own.eer <= _DET_TICKS[-1]:
+                mark = (float(ndtri(own.eer)),) * 2
+                # It may lie on the curve's last drop, to no non-matches at all, which these axes cannot reach.
+                points = np.insert(points, np.searchsorted(points[0] - points[1], 0), mark, axis=1)
+            series.append(Series(label, points[0], points[1], mark))
         else:
             flawless.append(label)
     if not series:
@@ -39,12 +42,15 @@ def det_chart(name: str, title: str, counts: Mapping[str, Counts]) -> Chart | st
         return f"There is no DET curve to draw: genuine and impostor distances {cause}."
 
     def axis(label: str, values: list[Floats]) -> Axis:
-        places, everything = ndtri(_DET_TICKS), np.concatenate([*values, [own.mark[0] for own in series if own.mark]])
+        places, everything = ndtri(_DET_TICKS), np.concatenate(values)
         first = min(np.searchsorted(places, everything.min(), "right") - 1, len(places) - 2)
         last = max(np.searchsorted(places, everything.max()), first + 1)
-        shown = range(first, last + 1)
+        shown = [last]
+        for at in reversed(range(first, last)):
+            if places[shown[0]] - places[at] >= _TICK_SPACING * (places[last] - places[first]):
+                shown.insert(0, at)
         ticks = [(float(places[at]), np.format_float_positional(100 * _DET_TICKS[at], 8, trim="-")) for at in shown]
-        return Axis(label, ticks[0][0], ticks[-1][0], ticks)
+        return Axis(label, places[first], places[last], ticks)
 
     caption = "Both axes are normal deviates. A ring marks the equal error rate."
     if flawless:
