@@ -16,15 +16,13 @@ from iris_core.model.labels import Label
 from iris_core.model.mask_scores import score_mask
 from iris_core.project.collection import Collection
 from iris_core.workflows import review
-from iris_core.workflows.learning import GROSS_IOU, learn_from_accepted
-from iris_core.workflows.learnt import adopt
+from iris_core.workflows.learning import GROSS_IOU, learn
 from training.examples import ring_of_mask
 from training.real_sets import Photo
 
 ACCEPTED = 25
 Camera = Callable[[Bytes], Bytes]
 CAMERAS: dict[str, Camera] = {
-    "as it is": lambda grey: grey,
     "negative": lambda grey: 255 - grey,
     "false colour": lambda grey: cv2.applyColorMap(grey, cv2.COLORMAP_HSV),
 }
@@ -55,10 +53,8 @@ def measure(accepted: list[Photo], others: list[Photo], camera: Camera, folder: 
             if truth := marked(photo):
                 collection.apply(review.accept(collection, collection.frames[f"{index}.png"], truth))
         started = time.perf_counter()
-        result = learn_from_accepted(collection)
+        learn(collection)
         seconds = time.perf_counter() - started
-        if result.learnt:
-            adopt(collection, result.learnt)
         return f"{score(others, camera, NETWORK)}; after {seconds:.0f} s, {score(others, camera, collection.method)}"
 
 

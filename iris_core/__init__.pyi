@@ -15,6 +15,7 @@ from .workflows.batch import all_distances as all_distances
 from .workflows.batch import analyse_all as analyse_all
 from .workflows.exporting.export import export as export
 from .workflows.importing import import_marks as import_marks
+from .workflows.learning import learn as learn
 from .workflows.single import analyse as analyse
 from .workflows.teamwork.agreement import team_report as team_report
 from .workflows.teamwork.merging import merge as merge

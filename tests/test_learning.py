@@ -6,13 +6,14 @@ import pytest
 
 from iris_core.cli.main import main
 from iris_core.errors import CancelledError, UserError
+from iris_core.methods.segmentation.classifier import PixelClassifier
 from iris_core.methods.segmentation.networks import load_networks, read_weights, weights_bytes
 from iris_core.methods.segmentation.proposal import propose
 from iris_core.methods.segmentation.tuning import tune
 from iris_core.model.labels import Label
 from iris_core.project.collection import Collection
 from iris_core.workflows import learning, review
-from iris_core.workflows.learnt import load_learnt
+from iris_core.workflows.learnt import Learnt, adopt, keep_networks, load_learnt
 from tests.eyes import iou, render, save, truth_of
 
 needs_torch = pytest.mark.skipif(not tune.can_tune(), reason="the extra `learn` is not installed")
@@ -92,18 +93,38 @@ def test_other_files_are_refused(tmp_path, write):
         load_learnt(collection, tmp_path / "file.npz")
 
 
+@pytest.mark.parametrize("text", ["[]", "[[1], [2], [3], [4]]", "7", '{"a": 1}', "[{}, {}, {}, {}]", "["])
+def test_other_classifiers_are_refused(text):
+    with pytest.raises(ValueError):
+        PixelClassifier.from_json(text)
+
+
+def test_project_opens_without_its_tuned_networks(tmp_path):
+    save(tmp_path / "a.png", render(0).pixels)
+    packaged = method_name(tmp_path)
+    with Collection(tmp_path) as collection:
+        adopt(collection, Learnt(networks=keep_networks(collection, weights_bytes(read_weights()))))
+        assert collection.method.name != packaged
+        collection.method.networks.write_bytes(b"cut short")
+    with Collection(tmp_path) as collection:
+        assert collection.method.name == packaged
+        assert any("tuned networks" in notice for notice in collection.notices)
+
+
 @needs_torch
 def test_tuning_rescues_a_failing_camera(tmp_path, monkeypatch):
     monkeypatch.setattr(tune, "EFFORT", {"locator": (70, 60), "shape": (90, 60)})
     first, second, file = accept_eyes(tmp_path / "first", np.invert, eyes=6), tmp_path / "second", tmp_path / "lab.npz"
     eye = render(9)
     save(second / "a.png", ~eye.pixels)
-    assert iou(propose(~eye.pixels).annotation.iris_mask(), eye.visible_iris) < 0.5
+    before = propose(~eye.pixels).annotation
     for arguments in ([first], [first, "--save", file], [second, "--load", file]):
         assert main(["learn", *map(str, arguments)]) == 0
     assert method_name(second) == method_name(first)
     with Collection(second) as collection:
-        assert iou(collection.annotation(collection.frames["a.png"]).iris_mask(), eye.visible_iris) > 0.8
+        after = collection.annotation(collection.frames["a.png"])
+    truth = truth_of(eye).iris_mask(Label.LID)
+    assert iou(before.iris_mask(), truth) < 0.8 < 0.9 < iou(after.iris_mask(), truth)
 
 
 @needs_torch

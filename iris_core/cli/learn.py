@@ -5,7 +5,7 @@ from pathlib import Path
 
 from iris_core.progress import Progress
 from iris_core.project.collection import Collection
-from iris_core.workflows.learning import learn_from_accepted
+from iris_core.workflows.learning import learn
 from iris_core.workflows.learnt import adopt, load_learnt, save_learnt, undo_learning
 
 EDITS = True
@@ -27,8 +27,5 @@ def run(collection: Collection, options: argparse.Namespace, progress: Progress)
     elif options.load:
         adopt(collection, load_learnt(collection, options.load))
     else:
-        result = learn_from_accepted(collection, progress)
-        if result.learnt:
-            adopt(collection, result.learnt)
-        return result.summary
+        return learn(collection, progress=progress).summary
     return f"Proposals now come from {collection.method.name}."

@@ -114,7 +114,7 @@ class Collection:
         assigned = self.assignment.among(contents, progress) if self.assignment else {}
         if self.assignment and not assigned:
             raise UserError(f"None of the pictures of {store.path.name} is in {self.folder}.")
-        method = method_of(settings, self.project)
+        method = method_of(settings, self.project).usable()
         moved_by_hand = {image: state for image, state in binding.states.items() if state.eye and not assigned}
         has_groups = settings.manifest or moved_by_hand or self.eyes_by_iris
         files = renames(binding.before.files, contents, progress) if has_groups else {}
@@ -149,6 +149,8 @@ class Collection:
         ]
         for notice in notices:
             log.warning(notice)
+        if self.settings.networks and not self.method.networks:
+            notices.append("The project's tuned networks are missing or damaged, so the built-in ones propose.")
         if self.assignment and (missing := len(self.assignment.frames) - len(self.frames)):
             notices.append(f"This folder lacks {counted(missing, 'picture')} of the share.")
         if self.is_new and self.read_only:
@@ -197,7 +199,7 @@ class Collection:
         settings.check()
         if "pattern" in changes:
             check_pattern(list(self.frames.values()), settings.pattern)
-        method = method_of(settings, self.project)
+        method = method_of(settings, self.project).usable()
         groups = self._grouped(settings) if changes.keys() & {"pattern", "manifest", "by_iris"} else self._groups
         if changes.keys() & {"distances_file", "quality_file"}:
             self._outside.read(settings, self.frames)

@@ -20,7 +20,7 @@ from iris_core.model.mask_scores import score_mask
 from iris_core.progress import Progress, reporting, silently
 from iris_core.project.collection import Collection
 from iris_core.wording import counted
-from iris_core.workflows.learnt import Learnt, keep_networks
+from iris_core.workflows.learnt import Learnt, adopt, keep_networks
 
 MIN_FRAMES = 4
 GROSS_IOU = 0.7  # under this, a proposal is quicker to redo than to correct
@@ -65,6 +65,14 @@ class LearningResult:
         else:
             outcome = "Proposals now follow your labelling."
         return "\n\n".join([figures, outcome] if can_tune() else [figures, outcome, INSTALL_HINT])
+
+
+def learn(collection: Collection, *, progress: Progress = silently) -> LearningResult:
+    """Fit the proposals to the accepted frames, and propose by the result from now on if it is better."""
+    result = learn_from_accepted(collection, progress)
+    if result.learnt:
+        adopt(collection, result.learnt)
+    return result
 
 
 def learn_from_accepted(collection: Collection, progress: Progress = silently) -> LearningResult:

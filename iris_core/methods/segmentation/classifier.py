@@ -21,6 +21,7 @@ from iris_core.progress import Progress, reporting
 _FLAG_OF_CLASS = np.array([0, *OCCLUDERS], np.uint8)
 _FEATURES, _HIDDEN = 12, 24
 _EPOCHS = 25
+_WRONG_KIND = "the learnt classifier is not of the kind that this version runs"
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,12 +33,22 @@ class PixelClassifier:
     output: Floats  # one column for iris, then one for each occluder
     output_bias: Floats
 
+    def __post_init__(self) -> None:
+        shapes = [(_FEATURES, _HIDDEN), (_HIDDEN,), (_HIDDEN, len(_FLAG_OF_CLASS)), _FLAG_OF_CLASS.shape]
+        arrays = vars(self).values()
+        if [array.shape for array in arrays] != shapes or not all(np.isfinite(array).all() for array in arrays):
+            raise ValueError(_WRONG_KIND)
+
     def to_json(self) -> str:
         return json.dumps([weights.tolist() for weights in vars(self).values()])
 
     @staticmethod
     def from_json(text: str) -> "PixelClassifier":
-        return PixelClassifier(*(np.array(weights, np.float32) for weights in json.loads(text)))
+        """Raises `ValueError` for anything that `to_json` could not have written."""
+        try:
+            return PixelClassifier(*(np.array(weights, np.float32) for weights in json.loads(text)))
+        except TypeError as error:
+            raise ValueError(_WRONG_KIND) from error
 
     def to_arrays(self) -> Weights:
         return {f"classifier.{name}": array for name, array in vars(self).items()}
@@ -46,12 +57,12 @@ class PixelClassifier:
     def from_arrays(arrays: Weights) -> "PixelClassifier | None":
         """None if `arrays` hold no classifier."""
         keys = [f"classifier.{field.name}" for field in fields(PixelClassifier)]
-        shapes = [arrays[key].shape for key in keys if key in arrays]
-        if not shapes:
+        if not any(key in arrays for key in keys):
             return None
-        if shapes != [(_FEATURES, _HIDDEN), (_HIDDEN,), (_HIDDEN, len(_FLAG_OF_CLASS)), _FLAG_OF_CLASS.shape]:
-            raise UserError("The file's classifier is not of the kind that this version runs.")
-        return PixelClassifier(*(arrays[key] for key in keys))
+        try:
+            return PixelClassifier(*(arrays[key] for key in keys))
+        except (KeyError, ValueError) as error:
+            raise UserError(f"Cannot use the file: {_WRONG_KIND}.") from error
 
     def flags(self, grey: Bytes, ring: Ring, evidence: Evidence) -> Bytes:
         """The network's flags, with the ring's pixels classed anew."""

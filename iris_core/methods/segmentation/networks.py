@@ -72,8 +72,7 @@ def content_name(path: Path) -> str:
     try:
         return hashlib.sha256(path.read_bytes()).hexdigest()[:8]
     except OSError as error:
-        advice = "Put the file back, or propose by the network alone."
-        raise UserError(f"Cannot read the tuned networks in {path}: {error.strerror}. {advice}") from error
+        raise UserError(f"Cannot read networks from {path}: {error.strerror}.") from error
 
 
 class Networks:

@@ -6,12 +6,13 @@ from functools import cached_property
 from pathlib import Path
 
 from iris_core.arrays import Bytes
+from iris_core.errors import UserError
 from iris_core.methods.clustering.method import Clustering, occlusion_by_clustering
 from iris_core.methods.segmentation.circles import find_iris
 from iris_core.methods.segmentation.classifier import PixelClassifier
 from iris_core.methods.segmentation.crop import Crop
 from iris_core.methods.segmentation.inputs import grey_of
-from iris_core.methods.segmentation.networks import PACKAGED, Networks, content_name, load_networks
+from iris_core.methods.segmentation.networks import PACKAGED, Networks, content_name, load_networks, read_weights
 from iris_core.methods.segmentation.occlusion import gather_evidence
 from iris_core.model.annotation import Annotation, Raster
 from iris_core.model.geometry import Ring, size_of
@@ -36,6 +37,15 @@ class Method:
         if self.classifier:
             return f"{networks} + learnt-{hashlib.sha256(self.classifier.to_json().encode()).hexdigest()[:8]}"
         return networks
+
+    def usable(self) -> "Method":
+        """Without the tuned networks, and the classifier that was fitted to them, if their file cannot be read."""
+        try:
+            if self.networks:
+                read_weights(self.networks)
+        except UserError:
+            return Method(self.clustering)
+        return self
 
     def load_networks(self) -> Networks:
         return load_networks(self.networks or PACKAGED)
