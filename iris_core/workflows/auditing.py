@@ -26,7 +26,8 @@ from iris_core.workflows.batch import analyse_all
 COLUMNS = ("kind", "image", "other", "distance")
 _DISMISSED = "dismissed findings"
 _HARMLESS = STRANGERS | {Problem.DUPLICATE, Problem.NEAR_DUPLICATE}  # they say nothing against a picture's iris
-_FAIR_QUALITY = 40  # every training picture above it matches its own eye
+# Every training picture of this quality matches its own eye, and none has a wider edge, in % of the iris's radius.
+_FAIR_QUALITY, _FAIR_EDGE = 40, 7
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Filing:
 def _is_sound(found: Analysis, verdict: Verdict) -> bool:
     """Blink and blur are judged against the sequence, so a fair picture of another eye may be flagged with them."""
     problems = {finding.problem for finding in verdict.findings} - _HARMLESS
-    if found.quality >= _FAIR_QUALITY:
+    if found.measures and found.quality >= _FAIR_QUALITY and found.measures.edge_width <= _FAIR_EDGE:
         problems -= {Problem.BLINK, Problem.BLURRED}
     return not problems
 
