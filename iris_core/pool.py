@@ -1,6 +1,7 @@
 """Spreads work over processes."""
 
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -8,6 +9,7 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import AbstractContextManager, suppress
 from functools import cache
 from itertools import islice
+from pathlib import Path
 from typing import TypeVar
 
 import cv2
@@ -75,7 +77,10 @@ def _submit(work: Callable[[T], R], job: T, workers: int) -> Future[R]:
     import loky
 
     pool = loky.get_reusable_executor(
-        workers, initializer=_start_worker, initargs=(os.getpid(),), env={"OPENBLAS_NUM_THREADS": "1"}
+        workers,
+        initializer=_start_worker,
+        initargs=(os.getpid(), str(Path.cwd()), list(sys.path)),
+        env={"OPENBLAS_NUM_THREADS": "1"},
     )
     future: Future[R] = Future()
     try:
@@ -109,7 +114,9 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _start_worker(owner_id: int) -> None:
+def _start_worker(owner_id: int, folder: str, module_paths: list[str]) -> None:
+    """With other arguments the pool starts anew, so workers find a researcher's own code wherever their owner does."""
+    sys.path[:] = [str(Path(folder, path)) for path in module_paths]
     # After a kill, a worker would wait for ever to hand in its result.
     threading.Thread(target=_leave_with, args=(owner_id,), daemon=True).start()
     cv2.setNumThreads(1)

@@ -23,6 +23,7 @@ def take(user: User, folder: Path) -> None:
     if not theme.is_dark():
         user.press("Ctrl+T")
     user.open(folder).finish_analysis()
+    user.window.status.clearMessage()
     user.press("Ctrl+Return", "Down", "Return", "Return", "Down", "H", "Z")
     save(user, "review")
 
@@ -47,4 +48,5 @@ def take(user: User, folder: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, User(scratch) as driver:
+        driver.window.opener.author = "demo"
         take(driver, write_demo(Path(scratch, "demo")))

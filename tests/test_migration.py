@@ -12,6 +12,8 @@ import pytest
 from iris_core import Collection, Label, export
 from iris_core.project import backups, database, migration
 from iris_core.project.database import STORE_FILE
+from iris_core.workflows.past import past_states
+from iris_core.workflows.teamwork.disputes import dispute_on
 from tests.eyes import load, paint, rows_of
 
 DATA = Path(__file__).with_name("data")
@@ -22,15 +24,14 @@ def old(tmp_path):
     return shutil.copytree(DATA / "format-1-full", tmp_path / "old")
 
 
-def assert_whole(collection, old, out, renamed=lambda name: name):
+def assert_whole(collection, old, out):
     export(collection, out, products=("classes",), with_rejected=True)
     rows = rows_of(out)
     for image, expected in json.loads((old / "rows.json").read_text("utf-8")).items():
-        assert {name: rows[renamed(image)][name] for name in expected} == expected
+        assert {name: rows[image][name] for name in expected} == expected
     for image, classes in np.load(old / "classes.npz").items():
-        assert np.array_equal(load(out / f"classes/{renamed(image)}.png"), classes)
+        assert np.array_equal(load(out / f"classes/{image}.png"), classes)
     assert collection.settings.strategy == "screened"
-    assert "learnt" in collection.method.name
 
 
 def test_small_project_of_format_1_opens(tmp_path):
@@ -58,6 +59,7 @@ def test_a_writer_converts_it_and_keeps_a_backup_for_good(old, tmp_path):
     for _ in range(2):
         with Collection(old / "eyes", old / "project") as collection:
             assert_whole(collection, old, tmp_path / "out")
+            assert "learnt" in collection.method.name
     assert database.sound_version(path) == database.FORMAT_VERSION
     for angle in range(4):
         with Collection(old / "eyes", old / "project") as collection:
@@ -106,3 +108,14 @@ def test_a_damaged_mask_of_format_1_is_named_and_the_rest_opens(old, tmp_path):
     rows = rows_of(tmp_path / "out")
     assert (rows["a/1.jpg"]["review"], rows["a/2.jpg"]["review"]) == ("accepted", "proposed")
     assert "damaged" in rows["a/2.jpg"]["problem"]
+
+
+def test_a_project_of_format_2_opens(tmp_path):
+    saved = shutil.copytree(DATA / "format-2", tmp_path / "saved")
+    (saved / "project").rename(saved / "eyes/.iris-gui")
+    with Collection(saved / "eyes") as collection:
+        assert_whole(collection, saved, tmp_path / "out")
+        annotation = collection.annotation(collection.frames["a/1.jpg"])
+        assert (len(annotation.ring.pupil.harmonics), list(annotation.layer_masks())) == (3, ["shadow"])
+        assert len(dispute_on(collection, collection.frames["a/2.jpg"]).versions) == 2
+        assert len(past_states(collection, collection.frames["a/1.jpg"])) == 6
