@@ -151,8 +151,11 @@ def test_strategy_dialog(user, folder):
     dialog = user.dialog()
     dialog.quality.setText(str(folder / "missing.csv"))
     user.push("Apply")
-    assert "missing.csv" in dialog.error.text()
-    dialog.quality.clear()
+    assert "missing.csv" in user.dialog(QMessageBox).text()
+    user.push("OK")
+    user.choose("How the frame is chosen…")
+    dialog = user.dialog()
+    assert dialog.quality.text() == ""
     dialog.group_size.setValue(3)
     user.push("Apply")
     user.settle()
