@@ -6,6 +6,7 @@ from pathlib import Path
 from iris_core.cli import options as shared
 from iris_core.progress import Progress
 from iris_core.project.collection import Collection
+from iris_core.wording import counted
 from iris_core.workflows.auditing import audit, check_table_target, tally, write_findings
 
 EDITS = False
@@ -21,4 +22,4 @@ def run(collection: Collection, options: argparse.Namespace, progress: Progress)
     check_table_target(options.out)
     findings = audit(collection, workers=options.workers, progress=progress)
     write_findings(findings, options.out)
-    return f"Wrote {options.out}. Among {len(collection.frames):,} images: {tally(findings) or 'no findings'}."
+    return f"Wrote {options.out}. Among {counted(len(collection.frames), 'image')}: {tally(findings) or 'no findings'}."

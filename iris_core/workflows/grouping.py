@@ -8,6 +8,7 @@ from iris_core.methods.matching.distance import Gallery, upper_blocks, yardstick
 from iris_core.pool import worker_count
 from iris_core.progress import Progress, reporting, silently
 from iris_core.project.collection import Collection
+from iris_core.wording import counted
 
 _FALSE_LINKS = 0.02  # expected in a whole collection. One would join two eyes, and nothing would say so.
 
@@ -64,6 +65,7 @@ def grouping_notice(collection: Collection) -> str:
         return ""
     images, eyes = sum(len(sequence.frames) for sequence in groups), len({sequence.eye for sequence in groups})
     return (
-        f"{images:,} images are grouped by iris, as {eyes:,} eyes: their names and folders do not tell the eyes apart, "
+        f"{counted(images, 'image')} {'is' if images == 1 else 'are'} grouped by iris, as {counted(eyes, 'eye')}: "
+        "their names and folders do not tell the eyes apart, "
         "or the irises contradict them. A pattern or a manifest overrules this."
     )

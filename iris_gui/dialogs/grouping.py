@@ -28,7 +28,7 @@ class GroupingDialog(Form):
             settings.pattern, placeholderText="{subject}_{side}_*   (empty: by folder and known layouts)"
         )
         self.manifest = QLineEdit(placeholderText="A CSV with image and eye, or image, subject and side")
-        self._keeps = QCheckBox(f"Keep the present manifest, of {len(settings.manifest):,} images")
+        self._keeps = QCheckBox(f"Keep the present manifest, of {counted(len(settings.manifest), 'image')}")
         self._keeps.setChecked(True)
         self.by_iris = QCheckBox("Group by iris where names say nothing, or the irises contradict them")
         self.by_iris.setChecked(settings.by_iris)
