@@ -14,8 +14,7 @@ from iris_core.model.geometry import Boundary, Ring, pixel_grid, size_of, unwrap
 from iris_core.model.labels import Label
 
 _ABSENT = -10.0
-# Log odds. Model-labelled lashes are a little too wide, and furrows run around the outer iris, away from the lids.
-_LASH_DOUBT, _FURROW_DOUBT = 0.5, 1.0
+_FURROW_DOUBT = 1.5  # log odds. Furrows run around the outer iris, so a line there and far from a lid needs more proof.
 _RIM = 1.03  # lashes and glints are marked out to this many limbus radii
 
 
@@ -105,7 +104,6 @@ def gather_evidence(pixels: Bytes, ring: Ring, networks: Networks | None = None,
         logits = networks.run("detail", detail_channels(view.grey, view.guide))
         lash[opening], glint[opening], thicket[opening] = (cv2.resize(plane, (width, height)) for plane in logits)
         lash[beyond_rim] = glint[beyond_rim | (lid > 1)] = _ABSENT  # bright skin is no glint
-        lash -= _LASH_DOUBT
         lash[(reach > 0.7) & (np.maximum(lid, thicket) < -3)] -= _FURROW_DOUBT
         roots = (lid[opening] > -1) | (reach[opening] > 1)
         pupil = ring.pupil.reach(*pixel_grid(in_picture)) < 1.05
