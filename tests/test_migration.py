@@ -119,3 +119,16 @@ def test_a_project_of_format_2_opens(tmp_path):
         assert (len(annotation.ring.pupil.harmonics), list(annotation.layer_masks())) == (3, ["shadow"])
         assert len(dispute_on(collection, collection.frames["a/2.jpg"]).versions) == 2
         assert len(past_states(collection, collection.frames["a/1.jpg"])) == 6
+
+
+def test_a_move_to_a_folder_that_is_now_joined_with_another_holds(old):
+    for part, names in (("train", ("2", "3")), ("test", ("1", "4", "copy"))):
+        (old / f"eyes/{part}/a").mkdir(parents=True)
+        for name in names:
+            (old / f"eyes/a/{name}.jpg").rename(old / f"eyes/{part}/a/{name}.jpg")
+    with closing(sqlite3.connect(old / "project" / STORE_FILE)) as connection, connection:
+        connection.execute("UPDATE frames SET eye = 'train/a' WHERE eye = 'a'")
+    for read_only in (True, False, False):
+        with Collection(old / "eyes", old / "project", read_only=read_only) as collection:
+            eyes = {frame.image: own.eye for own in collection.sequences for frame in own.frames}
+        assert eyes["b/2.jpg"] == eyes["train/a/2.jpg"] == eyes["test/a/1.jpg"]

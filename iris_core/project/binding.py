@@ -10,6 +10,7 @@ from iris_core.project import history
 from iris_core.project.archive import FolderRecord, SeenFile
 from iris_core.project.contents import Contents
 from iris_core.project.history import Revision
+from iris_core.project.migration import UNKNOWN_FOLDER
 from iris_core.project.places import picture_of, place_threads
 from iris_core.project.saver import Pending, to_delete, to_put
 from iris_core.project.state import UNTOUCHED, Change, FrameState, changed_aspects
@@ -30,6 +31,7 @@ class Binding:
         self._visit: dict[str, tuple[Revision, FrameState]] = {}
         places = place_threads(store, contents, progress)
         self.before = places.before
+        self.is_from_format_1 = any(own.folders.get(UNKNOWN_FOLDER) is places.before for own in store.archives)
         for thread, name in places.names.items():
             self._bind(thread, name, places.pictures[thread], is_found=thread in places.found)
         self.states = {image: self._present(threads) for image, threads in self._threads.items()}

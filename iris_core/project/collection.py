@@ -115,7 +115,7 @@ class Collection:
         if self.assignment and not assigned:
             raise UserError(f"None of the pictures of {store.path.name} is in {self.folder}.")
         method = method_of(settings, self.project).usable()
-        moved_by_hand = {image: state for image, state in binding.states.items() if state.eye and not assigned}
+        moved_by_hand = not assigned and any(state.eye for state in binding.states.values())
         has_groups = settings.manifest or moved_by_hand or self.eyes_by_iris
         files = renames(binding.before.files, contents, progress) if has_groups else {}
         images = regrouping.renamed_images(frames, files) if files else {}
@@ -123,13 +123,11 @@ class Collection:
             binding.save_places()
             for name, value in inherited.items():
                 store.set(name, store.settings.get(name, value))
-            if images and moved_by_hand:
+            if moved_by_hand and images:
                 eyes = regrouping.renamed_eyes(frames, images, settings.manifest, settings.pattern)
-                for image, state in moved_by_hand.items():
-                    if eyes.get(state.eye, state.eye) != state.eye:
-                        renamed = state._replace(eye=eyes[state.eye])
-                        change = Change(binding.thread_for(image), contents.picture(frames[image]), renamed, "rename")
-                        binding.apply(image, change, self.author)
+                self._rename_moves(binding, frames, eyes)
+            elif moved_by_hand and binding.is_from_format_1:
+                self._rename_moves(binding, frames, regrouping.joined_eyes(frames, settings.manifest, settings.pattern))
             if images and settings.manifest:
                 settings = replace(settings, manifest=regrouping.renamed_manifest(settings.manifest, images))
                 store.set("manifest", settings.manifest)
@@ -141,6 +139,13 @@ class Collection:
         if not self.eyes_by_iris and not self.keeps_groups:
             self.eyes_by_iris = self.results.cached_groups(frames.values(), settings) or {}
         self._groups = self._grouped(settings)
+
+    def _rename_moves(self, binding: Binding, frames: dict[str, Frame], eyes: Mapping[str, str]) -> None:
+        """Frames that were moved by hand stay with their eye. `eyes` has its new name by its old."""
+        for image, state in list(binding.states.items()):
+            if state.eye and eyes.get(state.eye, state.eye) != state.eye:
+                picture, renamed = binding.contents.picture(frames[image]), state._replace(eye=eyes[state.eye])
+                binding.apply(image, Change(binding.thread_for(image), picture, renamed, "rename"), self.author)
 
     def _notices(self) -> list[str]:
         notices = [

@@ -39,5 +39,17 @@ def renamed_eyes(
     return {eye: max(names, key=lambda name: (names[name], name == eye)) for eye, names in votes.items()}
 
 
+def joined_eyes(frames: Mapping[str, Frame], manifest: Mapping[str, str], pattern: str) -> dict[str, str]:
+    """Present names for eyes that went by their folder, such as train/001, before such folders were joined."""
+    eyes = _eyes(list(frames.values()), manifest, pattern)
+    candidates: dict[str, set[str]] = defaultdict(set)
+    for image, eye in eyes.items():
+        folder = image.rpartition("/")[0]
+        candidates[folder].add(eye)
+        candidates[f"{folder}/{eye.rpartition('/')[2]}"].add(eye)
+    in_use = set(eyes.values())
+    return {name: min(own) for name, own in candidates.items() if len(own) == 1 and name not in in_use}
+
+
 def _eyes(frames: list[Frame], manifest: Mapping[str, str], pattern: str) -> dict[str, str]:
     return {frame.image: own.eye for own in group_frames(frames, manifest, pattern) for frame in own.frames}

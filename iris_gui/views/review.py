@@ -53,7 +53,7 @@ class ReviewPage(QWidget):
         for layout in centre.findChildren(QBoxLayout):
             layout.setSpacing(_TIGHT)
         side = self._split("side", _DOWN, {self.matrix: 390, self.tabs: 270})
-        self.setLayout(column(self._split("page", _ACROSS, {self.sequences: 255, centre: 745, side: 340})))
+        self.setLayout(column(self._split("page", _ACROSS, {self.sequences: 275, centre: 725, side: 340})))
         self.setContentsMargins(6, 6, 6, 2)
         self.setFocusProxy(self.eye)
         self.is_enlarged = False
