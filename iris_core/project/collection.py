@@ -126,11 +126,11 @@ class Collection:
             if moved_by_hand and images:
                 eyes = regrouping.renamed_eyes(frames, images, settings.manifest, settings.pattern)
                 self._rename_moves(binding, frames, eyes)
-            elif moved_by_hand and binding.is_from_format_1:
-                self._rename_moves(binding, frames, regrouping.joined_eyes(frames, settings.manifest, settings.pattern))
             if images and settings.manifest:
                 settings = replace(settings, manifest=regrouping.renamed_manifest(settings.manifest, images))
                 store.set("manifest", settings.manifest)
+            if moved_by_hand and binding.is_from_format_1:
+                self._rename_moves(binding, frames, regrouping.joined_eyes(frames, settings.manifest, settings.pattern))
         self._listing, self._assigned = frames, assigned
         self.frames = {image: frames[image] for image in frames if image in assigned} if assigned else frames
         self.contents, self.binding = contents, binding
