@@ -18,7 +18,7 @@ from iris_core.editing.surfaces import Surface, Trace
 from iris_core.editing.wand import Wand
 from iris_core.errors import UserError
 from iris_core.model.annotation import Annotation
-from iris_core.model.geometry import ellipse_through
+from iris_core.model.fitting import ellipse_through
 from tests.eyes import iou
 from tests.user import LEFT, RIGHT
 

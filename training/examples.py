@@ -12,7 +12,8 @@ from scipy.optimize import least_squares
 
 from iris_core.arrays import Bools, Bytes, Floats
 from iris_core.methods.segmentation.tuning.examples import Example, stack_planes
-from iris_core.model.geometry import Boundary, Ring, fit_boundary, fit_boundary_robustly, pixel_grid, whole_box
+from iris_core.model.fitting import fit_boundary, fit_boundary_robustly
+from iris_core.model.geometry import Boundary, Ring, pixel_grid, whole_box
 from iris_core.model.labels import Label
 from iris_core.synthetic.eye import Eye, RenderedEye, Shot
 from iris_core.synthetic.textures import smooth_noise

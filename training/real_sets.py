@@ -10,7 +10,8 @@ import cv2
 import numpy as np
 
 from iris_core.arrays import Bools, Bytes
-from iris_core.model.geometry import Boundary, Ring, fit_boundary
+from iris_core.model.fitting import fit_boundary
+from iris_core.model.geometry import Boundary, Ring
 
 SETS = ("interval", "iitd", "mmu1", "lamp")  # these have a `labels.csv` that names each image's eye
 SCLERA, IRIS, PUPIL = 1, 2, 3  # in `classes/`

@@ -14,7 +14,8 @@ from iris_core.errors import UserError
 from iris_core.methods.segmentation.circles import radial_edges
 from iris_core.methods.segmentation.proposal import Method, propose_occlusion
 from iris_core.model.annotation import Annotation
-from iris_core.model.geometry import Boundary, Ring, ellipse_through, fit_boundary_robustly
+from iris_core.model.fitting import ellipse_through, fit_boundary_robustly
+from iris_core.model.geometry import Boundary, Ring
 from iris_core.model.labels import Label
 
 Part = Literal["pupil", "limbus"]

@@ -4,7 +4,8 @@ import numpy as np
 
 from iris_core.arrays import Floats, Point
 from iris_core.errors import UserError
-from iris_core.model.geometry import ALL_ROUND, Boundary, ellipse_through, with_swell
+from iris_core.model.fitting import ellipse_through, with_swell
+from iris_core.model.geometry import ALL_ROUND, Boundary
 
 HANDLE_ANGLES = np.linspace(0, 2 * np.pi, 12, endpoint=False)
 

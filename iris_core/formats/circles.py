@@ -13,7 +13,8 @@ from iris_core.formats.incoming import Incoming, Marks, parsing, require_size
 from iris_core.formats.provenance import Provenance, near_points, sound_boundary
 from iris_core.formats.shapes import ellipse_on
 from iris_core.formats.tables import IMAGE_COLUMN, Row, read_table, read_text
-from iris_core.model.geometry import Boundary, fit_boundary
+from iris_core.model.fitting import fit_boundary
+from iris_core.model.geometry import Boundary
 from iris_core.model.lids import fit_lid
 
 _PARTS = {"pupil": ["pupil"], "iris": ["iris", "limbus"]}

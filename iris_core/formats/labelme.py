@@ -20,7 +20,8 @@ from iris_core.formats.provenance import KEY, Provenance, annotation_in, block, 
 from iris_core.formats.shapes import Shape, polygon_region
 from iris_core.formats.tables import read_text
 from iris_core.model.annotation import Annotation
-from iris_core.model.geometry import Boundary, Outline, boundary_through
+from iris_core.model.fitting import boundary_through
+from iris_core.model.geometry import Boundary, Outline
 from iris_core.model.labels import Label
 from iris_core.model.regions import (
     disc,

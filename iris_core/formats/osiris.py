@@ -12,7 +12,8 @@ from iris_core.dataset.scan import IMAGE_SUFFIXES
 from iris_core.formats.circles import boundary_on
 from iris_core.formats.incoming import Marks, parsing
 from iris_core.formats.tables import read_table, read_text, table_bytes
-from iris_core.model.geometry import Boundary, Ring, boundary_through
+from iris_core.model.fitting import boundary_through
+from iris_core.model.geometry import Boundary, Ring
 
 NAMES_FILE = "osiris-names.csv"
 

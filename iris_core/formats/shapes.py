@@ -8,11 +8,8 @@ import numpy as np
 
 from iris_core.arrays import Bools, Floats, Size
 from iris_core.errors import UserError
-from iris_core.model.geometry import (
-    Boundary,
-    boundary_through,
-    ellipse_through,
-)
+from iris_core.model.fitting import boundary_through, ellipse_through
+from iris_core.model.geometry import Boundary
 from iris_core.model.labels import OCCLUDERS, label_name
 from iris_core.model.lids import LidCurve
 from iris_core.model.regions import (

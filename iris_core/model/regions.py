@@ -8,7 +8,8 @@ import numpy as np
 
 from iris_core.arrays import Bools, Size
 from iris_core.model.annotation import Annotation, Raster
-from iris_core.model.geometry import Boundary, Ring, fit_boundary_robustly, pixel_grid, size_of
+from iris_core.model.fitting import fit_boundary_robustly
+from iris_core.model.geometry import Boundary, Ring, pixel_grid, size_of
 from iris_core.model.labels import ANY_OCCLUDER, Label
 
 FLATTEST = 0.6  # (long - short) / (long + short)

@@ -31,7 +31,6 @@ from iris_core.project.binding import Binding
 from iris_core.project.bulk import without_collecting
 from iris_core.project.cache import Cache
 from iris_core.project.contents import Contents
-from iris_core.project.following import renames
 from iris_core.project.groups import Groups
 from iris_core.project.location import locate, work_nearby
 from iris_core.project.results import Comparison, FrameSnapshot, Results, SequenceSnapshot
@@ -115,22 +114,16 @@ class Collection:
         if self.assignment and not assigned:
             raise UserError(f"None of the pictures of {store.path.name} is in {self.folder}.")
         method = method_of(settings, self.project).usable()
-        moved_by_hand = not assigned and any(state.eye for state in binding.states.values())
-        has_groups = settings.manifest or moved_by_hand or self.eyes_by_iris
-        files = renames(binding.before.files, contents, progress) if has_groups else {}
-        images = regrouping.renamed_images(frames, files) if files else {}
         with store.together():
+            # In a share, eyes keep the names that they were shared out under.
+            follows = not assigned and (settings.manifest or self.eyes_by_iris or regrouping.has_moves(binding))
+            images = regrouping.follow_renames(binding, frames, settings, self.author, progress) if follows else {}
             binding.save_places()
             for name, value in inherited.items():
                 store.set(name, store.settings.get(name, value))
-            if moved_by_hand and images:
-                eyes = regrouping.renamed_eyes(frames, images, settings.manifest, settings.pattern)
-                self._rename_moves(binding, frames, eyes)
             if images and settings.manifest:
                 settings = replace(settings, manifest=regrouping.renamed_manifest(settings.manifest, images))
                 store.set("manifest", settings.manifest)
-            if moved_by_hand and binding.is_from_format_1:
-                self._rename_moves(binding, frames, regrouping.joined_eyes(frames, settings.manifest, settings.pattern))
         self._listing, self._assigned = frames, assigned
         self.frames = {image: frames[image] for image in frames if image in assigned} if assigned else frames
         self.contents, self.binding = contents, binding
@@ -139,13 +132,6 @@ class Collection:
         if not self.eyes_by_iris and not self.keeps_groups:
             self.eyes_by_iris = self.results.cached_groups(frames.values(), settings) or {}
         self._groups = self._grouped(settings)
-
-    def _rename_moves(self, binding: Binding, frames: dict[str, Frame], eyes: Mapping[str, str]) -> None:
-        """Frames that were moved by hand stay with their eye. `eyes` has its new name by its old."""
-        for image, state in list(binding.states.items()):
-            if state.eye and eyes.get(state.eye, state.eye) != state.eye:
-                picture, renamed = binding.contents.picture(frames[image]), state._replace(eye=eyes[state.eye])
-                binding.apply(image, Change(binding.thread_for(image), picture, renamed, "rename"), self.author)
 
     def _notices(self) -> list[str]:
         notices = [

@@ -6,6 +6,36 @@ from collections.abc import Mapping
 from iris_core.dataset.content import file_name
 from iris_core.dataset.frames import Frame
 from iris_core.dataset.layouts import group_frames
+from iris_core.progress import Progress
+from iris_core.project.binding import Binding
+from iris_core.project.following import renames
+from iris_core.project.settings import Settings
+from iris_core.project.state import Change
+
+
+def has_moves(binding: Binding) -> bool:
+    return any(state.eye for state in binding.states.values())
+
+
+def follow_renames(
+    binding: Binding, frames: Mapping[str, Frame], settings: Settings, author: str, progress: Progress
+) -> dict[str, str]:
+    """Keep the frames that were moved by hand with their eyes. Returns the renamed frames' new names by their old."""
+    files = renames(binding.before.files, binding.contents, progress)
+    images = renamed_images(frames, files) if files else {}
+    if images and has_moves(binding):
+        _rename_moves(binding, frames, _renamed_eyes(frames, images, settings.manifest, settings.pattern), author)
+    if binding.is_from_format_1 and has_moves(binding):
+        eyes = _joined_eyes(frames, renamed_manifest(settings.manifest, images), settings.pattern)
+        _rename_moves(binding, frames, eyes, author)
+    return images
+
+
+def _rename_moves(binding: Binding, frames: Mapping[str, Frame], eyes: Mapping[str, str], author: str) -> None:
+    for image, state in list(binding.states.items()):
+        if state.eye and eyes.get(state.eye, state.eye) != state.eye:
+            picture, renamed = binding.contents.picture(frames[image]), state._replace(eye=eyes[state.eye])
+            binding.apply(image, Change(binding.thread_for(image), picture, renamed, "rename"), author)
 
 
 def renamed_images(frames: Mapping[str, Frame], renames: Mapping[str, str]) -> dict[str, str]:
@@ -25,7 +55,7 @@ def renamed_manifest(manifest: Mapping[str, str], images: Mapping[str, str]) -> 
     return kept | {images[image]: eye for image, eye in manifest.items() if image in images}
 
 
-def renamed_eyes(
+def _renamed_eyes(
     frames: Mapping[str, Frame], images: Mapping[str, str], manifest: Mapping[str, str], pattern: str
 ) -> dict[str, str]:
     """What each eye is called now: the name that most of its frames have. `manifest` has the old names."""
@@ -39,7 +69,7 @@ def renamed_eyes(
     return {eye: max(names, key=lambda name: (names[name], name == eye)) for eye, names in votes.items()}
 
 
-def joined_eyes(frames: Mapping[str, Frame], manifest: Mapping[str, str], pattern: str) -> dict[str, str]:
+def _joined_eyes(frames: Mapping[str, Frame], manifest: Mapping[str, str], pattern: str) -> dict[str, str]:
     """Present names for eyes that went by their folder, such as train/001, before such folders were joined."""
     eyes = _eyes(list(frames.values()), manifest, pattern)
     candidates: dict[str, set[str]] = defaultdict(set)

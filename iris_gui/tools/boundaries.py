@@ -11,7 +11,8 @@ from iris_core.editing.grips import Grip, axis_handles, outline_handles
 from iris_core.editing.surfaces import Trace
 from iris_core.errors import UserError
 from iris_core.model.annotation import Annotation
-from iris_core.model.geometry import Boundary, circle_through
+from iris_core.model.fitting import circle_through
+from iris_core.model.geometry import Boundary
 from iris_core.model.labels import Label
 from iris_gui.state.editor import Editor, Gesture, Pointer, Tool
 from iris_gui.tools.steps import clicks, drag_start, follow, trace

@@ -11,7 +11,8 @@ from iris_core.arrays import Bytes, Floats
 from iris_core.methods.segmentation.crop import LIMBUS, OPENING, PUPIL, THICKET, Crop, sampled
 from iris_core.methods.segmentation.inputs import grey_of, shape_channels
 from iris_core.methods.segmentation.networks import Networks, probability
-from iris_core.model.geometry import Boundary, Ring, fit_boundary, fit_boundary_robustly
+from iris_core.model.fitting import fit_boundary, fit_boundary_robustly
+from iris_core.model.geometry import Boundary, Ring
 
 _RAYS = np.linspace(0, 2 * np.pi, 64, endpoint=False, dtype=np.float32)
 _SEARCH_SIDES = (160, 352)  # the finer search is for an eye that is small in its picture
