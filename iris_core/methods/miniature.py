@@ -1,5 +1,7 @@
 """A tiny copy of a whole picture. It tells a picture that was saved again from the next photograph of that eye."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -15,9 +17,13 @@ def miniature_of(grey: Bytes) -> bytes:
 
 def differences(first: list[bytes], second: list[bytes]) -> Floats:
     """For each pair of miniatures, the root-mean-square difference in standard deviations of their greys."""
-    return np.asarray(np.sqrt(np.square(_standardised(first) - _standardised(second)).mean(1)))
+    one, other = (
+        np.array([_standardised(own) for own in side]).reshape(-1, MINIATURE_BYTES) for side in (first, second)
+    )
+    return np.asarray(np.sqrt(np.square(one - other).mean(1)))
 
 
-def _standardised(miniatures: list[bytes]) -> Floats:
-    greys = np.frombuffer(b"".join(miniatures), np.uint8).reshape(-1, MINIATURE_BYTES).astype(np.float32)
-    return np.asarray((greys - greys.mean(1, keepdims=True)) / np.maximum(greys.std(1, keepdims=True), 1))
+@lru_cache(maxsize=2048)  # a sequence's are compared again after each stroke
+def _standardised(miniature: bytes) -> Floats:
+    greys = np.frombuffer(miniature, np.uint8).astype(np.float32)
+    return np.asarray((greys - greys.mean()) / max(greys.std(), np.float32(1)))

@@ -92,6 +92,7 @@ class Results:
         self.read = lru_cache(maxsize=_RECENT_PICTURES)(read_unchanged)
         self._recent: OrderedDict[str, tuple[list[object], list[Analysis], Floats]] = OrderedDict()
         self._recent_lock = threading.Lock()
+        self._latest: dict[object, Analysis] = {}  # never changed in place, so any thread may read it
 
     def job(self, snapshot: FrameSnapshot, method: Method, matcher: Matcher) -> Job:
         """The frame's analysis as far as it is cached, in a form that another process can finish."""
@@ -118,6 +119,13 @@ class Results:
         self._cache.put(entry for job, found in results if found.is_readable for entry in _entries(job, found))
 
     def analysis(self, snapshot: FrameSnapshot, method: Method, matcher: Matcher) -> Analysis:
+        source = snapshot.picture, snapshot.annotation, snapshot.is_damaged, method.name, matcher.name
+        found = self._latest.get(source) or self._analysis(snapshot, method, matcher)
+        if _is_lasting(found):
+            self._latest = dict([*self._latest.items(), (source, found)][-_RECENT_PICTURES:])
+        return found
+
+    def _analysis(self, snapshot: FrameSnapshot, method: Method, matcher: Matcher) -> Analysis:
         job = self.job(snapshot, method, matcher)
         found = job.result_in_hand()
         if found is None:

@@ -30,6 +30,7 @@ T = TypeVar("T")
 P = ParamSpec("P")
 
 _PATIENCE = 0.06  # seconds
+_DRAWN_MS = 15  # by then a frame is on the screen, and reading the next one no longer holds it up
 _LOOK_AGAIN_MS = 2000  # between looks at whether the files on screen have changed
 
 
@@ -67,6 +68,8 @@ class Session(QObject):
         self._loader, self._prefetcher, self._watcher = Worker(self), Worker(self), Worker(self)
         self._resting = QTimer(self, interval=700, singleShot=True)
         self._resting.timeout.connect(self._remember_place)
+        self._reading_ahead = QTimer(self, interval=_DRAWN_MS, singleShot=True)
+        self._reading_ahead.timeout.connect(self._read_ahead)
         self._watch = QTimer(self, interval=_LOOK_AGAIN_MS)
         self._watch.timeout.connect(self.look_again)
         self.judging.compared.connect(self.compared)
@@ -94,7 +97,7 @@ class Session(QObject):
     def close(self, *, discard_unsaved: bool = False) -> None:
         self._remember_place()
         self.collection.close(discard_unsaved=discard_unsaved)
-        for timer in (self._watch, self._resting):
+        for timer in (self._watch, self._resting, self._reading_ahead):
             timer.stop()
         self.judging.stop()
         self.task.cancel()
@@ -323,6 +326,9 @@ class Session(QObject):
         self.loaded.emit()
         if isinstance(result, FileChangedError):
             QTimer.singleShot(0, self, self.look_again)
+        self._reading_ahead.start()
+
+    def _read_ahead(self) -> None:
         for upcoming in self.sequence.frames[self.index + 1 : self.index + 2]:
             self._prefetcher.request(partial(_read, self.collection, upcoming, self._is_blind(upcoming)))
 

@@ -76,7 +76,8 @@ class Filmstrip(QListView):
                 model.index(self.session.index), QItemSelectionModel.SelectionFlag.NoUpdate
             )
             self.scrollTo(model.index(self.session.index))
-        self.viewport().update()
+        else:
+            self.viewport().update()  # the selection model did not see the current frame change
         self._is_following = False
 
     def thumbnail(self, frame: Frame) -> QPixmap | None:
