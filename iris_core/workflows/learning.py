@@ -24,7 +24,7 @@ from iris_core.workflows.learnt import Learnt, adopt, keep_networks
 
 MIN_FRAMES = 4
 GROSS_IOU = 0.7  # under this, a proposal is quicker to redo than to correct
-INSTALL_HINT = 'To move the circles too, install the extra `learn`. In a clone of Iris GUI: pip install ".[learn]"'
+INSTALL_HINT = 'To move the circles too, install the extra `learn`. In a clone: uv tool install --force ".[learn]"'
 _MAX_FRAMES = 120
 _PIXELS = 120_000  # that the classifier learns from, in all
 _LEFT_OUT = 4  # one eye in this many
