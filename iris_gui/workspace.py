@@ -1,12 +1,12 @@
 """The window's pages, of which one shows at a time, and the collection that is open."""
 
-import gc
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from iris_core.errors import UserError
+from iris_core.project import bulk
 from iris_core.workflows.overview import Overview
 from iris_gui.dialogs.pair import show_pair
 from iris_gui.state.session import Session
@@ -48,7 +48,7 @@ class Workspace(QStackedWidget):
         self.show_page(None)
         page.editor.pick()
         session.start()
-        gc.freeze()  # or each full collection would walk every frame's record, and stall the window
+        bulk.freeze()
 
     def release(self, then: Callable[[], object], *, discard: bool = False) -> None:
         """Close the open collection and go on, unless that would lose work."""
@@ -65,7 +65,7 @@ class Workspace(QStackedWidget):
                 self.removeWidget(old)
                 old.deleteLater()
             self.review, self.evaluation, self._others = None, None, []
-            gc.unfreeze()
+            bulk.thaw()
             self.show_page(None)
         then()
 

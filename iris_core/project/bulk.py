@@ -1,8 +1,22 @@
 """Keeps the garbage collector out of work that makes a record for each file."""
 
 import gc
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+_stays_frozen = threading.Event()  # asking the collector itself takes a pass over all that is frozen
+
+
+def freeze() -> None:
+    """Leave all that exists out of every collection until `thaw`, or each full one would walk every frame's record."""
+    _stays_frozen.set()
+    gc.freeze()
+
+
+def thaw() -> None:
+    _stays_frozen.clear()
+    gc.unfreeze()
 
 
 @contextmanager
@@ -16,8 +30,7 @@ def without_collecting() -> Iterator[None]:
         yield
     finally:
         # Freezing and thawing moves them to the oldest generation without a pass.
-        stays_frozen = gc.get_freeze_count() > 0
         gc.freeze()
-        if not stays_frozen:
+        if not _stays_frozen.is_set():
             gc.unfreeze()
         gc.enable()
