@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from iris_core.errors import UserError
+from iris_core.formats.drafts import drafting
 from iris_core.methods.segmentation.classifier import PixelClassifier
 from iris_core.methods.segmentation.networks import checked_networks, read_arrays, read_weights, weights_bytes
 from iris_core.project.collection import Collection
@@ -71,10 +72,5 @@ def load_learnt(collection: Collection, path: str | PathLike[str]) -> Learnt:
 
 
 def _write(path: Path, content: bytes) -> None:
-    draft = path.with_name(f".{path.name}.draft")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+    with drafting(path) as draft:
         draft.write_bytes(content)
-        draft.replace(path)
-    except OSError as error:
-        raise UserError(f"Cannot write {path}: {error.strerror}.") from error

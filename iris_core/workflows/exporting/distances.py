@@ -7,6 +7,7 @@ import numpy as np
 
 from iris_core.arrays import Floats
 from iris_core.errors import UserError
+from iris_core.formats.drafts import drafting
 
 _SIGNATURE = b"iris-gui distances"  # the archive's comment, which NumPy passes over
 
@@ -24,16 +25,8 @@ def check_distances_target(path: Path) -> None:
 
 
 def write_distances(path: Path, images: list[str], distances: Floats) -> None:
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("wb") as file:
-                np.savez(file, images=np.array(images), distances=distances)
-            with zipfile.ZipFile(draft, "a") as archive:
-                archive.comment = _SIGNATURE
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise UserError(f"Cannot write {path}: {error.strerror}.") from error
+    with drafting(path) as draft:
+        with draft.open("wb") as file:
+            np.savez(file, images=np.array(images), distances=distances)
+        with zipfile.ZipFile(draft, "a") as archive:
+            archive.comment = _SIGNATURE
