@@ -34,6 +34,13 @@ def test_fit_recovers_a_boundary_from_half_its_rim(ring):
     assert fit_boundary(x, y, stiffness=1e-7).separation(ring.limbus) < 0.005 * ring.limbus.r
 
 
+@pytest.mark.parametrize("shape", [(0, -0.09375), (0.3, 0.2)])
+def test_fit_converges_on_a_flat_boundary(shape):
+    boundary = Boundary(100, 100, 30, *shape)
+    x, y = boundary.points(np.linspace(0, 2 * np.pi, 40)[np.r_[0:10, 20:30]])
+    assert fit_boundary(x, y, stiffness=1e-7).rim() == pytest.approx(boundary.rim(), abs=0.02)
+
+
 def test_unwrap_starts_at_three_oclock_and_runs_anticlockwise_from_the_pupil():
     ring = Ring(Boundary(100, 100, 20), Boundary(100, 100, 84))
     grey = np.zeros((200, 200), np.uint8)

@@ -7,7 +7,10 @@ import pytest
 from iris_core.cli.main import main
 from iris_core.errors import CancelledError, UserError
 from iris_core.methods.segmentation.classifier import PixelClassifier
-from iris_core.methods.segmentation.networks import load_networks, read_weights, weights_bytes
+from iris_core.methods.segmentation.crop import Crop
+from iris_core.methods.segmentation.inputs import detail_channels
+from iris_core.methods.segmentation.networks import load_networks, padded, read_arrays, read_weights, weights_bytes
+from iris_core.methods.segmentation.occlusion import DetailView, usual_greys
 from iris_core.methods.segmentation.proposal import propose
 from iris_core.methods.segmentation.tuning import tune
 from iris_core.model.labels import Label
@@ -15,6 +18,7 @@ from iris_core.project.collection import Collection
 from iris_core.workflows import learning, review
 from iris_core.workflows.learnt import Learnt, adopt, keep_networks, load_learnt
 from tests.eyes import iou, render, save, truth_of
+from training.storage import DETAIL_WEIGHTS
 
 needs_torch = pytest.mark.skipif(not tune.can_tune(), reason="the extra `learn` is not installed")
 
@@ -140,7 +144,7 @@ def test_cancelled_tuning_leaves_nothing(tmp_path):
 
 
 @needs_torch
-@pytest.mark.parametrize("name", ["locator", "shape", "detail"])
+@pytest.mark.parametrize("name", ["locator", "shape"])
 def test_training_and_inference_run_the_same_network(name):
     import torch
 
@@ -150,3 +154,18 @@ def test_training_and_inference_run_the_same_network(name):
     channels = np.random.default_rng(0).standard_normal((network.stem.in_channels, 64, 96), np.float32)
     expected = network(torch.from_numpy(channels)[None])[0].detach().numpy()
     assert load_networks().run(name, channels) == pytest.approx(expected, abs=1e-2)
+
+
+@needs_torch
+def test_detail_network_in_integers_marks_what_it_was_trained_to():
+    import torch
+
+    from iris_core.methods.segmentation.tuning.unet import build
+
+    eye, networks = render(23, scale=1), load_networks()
+    crop = Crop.around(eye.pixels, eye.ring.limbus, networks)
+    box = eye.ring.limbus.box(eye.flags.shape)
+    view = DetailView.of(eye.pixels, box, eye.ring, crop, usual_greys(eye.pixels, eye.ring, crop))
+    channels = detail_channels(padded(view.grey, "detail"), padded(view.guide, "detail"))
+    exact = build("detail", read_arrays(DETAIL_WEIGHTS))(torch.from_numpy(channels)[None])[0].detach().numpy()
+    assert iou(networks.run("detail", channels) > 0, exact > 0) > 0.95

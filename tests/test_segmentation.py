@@ -9,6 +9,8 @@ import pytest
 
 from iris_core import analyse, distance
 from iris_core.methods.quality import measure
+from iris_core.methods.segmentation.crop import PUPIL, Crop
+from iris_core.methods.segmentation.networks import load_networks
 from iris_core.methods.segmentation.proposal import propose
 from iris_core.model.geometry import Boundary, Ring, pixel_grid, whole_box
 from iris_core.model.labels import Label
@@ -66,6 +68,21 @@ def test_soft_reflection_is_masked(strength):
     patch = 0.5 ** (((x - centre_x) ** 2 + (y - centre_y) ** 2) / 15**2)
     flags = propose(np.clip(eye.pixels + strength * patch, 0, 255).astype(np.uint8)).annotation.flags()
     assert (flags[patch > 0.5] & int(Label.GLINT) > 0).mean() > 0.8
+
+
+@pytest.mark.parametrize("eye", [31, 32, 33])
+def test_pupil_under_a_lid_is_no_taller_than_it_is(eye):
+    shot = render(eye, scale=1, openness=0.55, dilation=0.5)
+    found = propose(shot.pixels).annotation.ring.pupil
+    assert found.stretch == pytest.approx(shot.ring.pupil.stretch, abs=0.02)
+
+
+def test_mirrored_and_moved_views_agree_on_where_things_are():
+    eye, networks = render(31), load_networks()
+    plain = Crop.around(eye.pixels, eye.ring.limbus, networks)
+    other = Crop.around(eye.pixels, eye.ring.limbus.moved(5, -4, 4), networks, mirrored=True)
+    nothing = Crop(plain.guess, np.zeros_like(plain.logits))
+    assert iou(nothing.averaged_with(other).logits[PUPIL] > 0, plain.logits[PUPIL] > 0) > 0.95
 
 
 def test_gaze_does_not_look_like_blur():

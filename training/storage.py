@@ -1,8 +1,10 @@
-"""Keeps examples between the steps of training."""
+"""Keeps examples and weights between the steps of training."""
 
 import pickle
 from pathlib import Path
 from typing import Any
+
+DETAIL_WEIGHTS = Path(__file__).with_name("detail.npz")  # to train on from; the package has them only as integers
 
 
 def save(examples: list[Any], work: Path, name: str) -> None:

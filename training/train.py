@@ -14,13 +14,13 @@ import cv2
 import numpy as np
 import torch
 
-from iris_core.methods.segmentation.networks import read_weights
+from iris_core.methods.segmentation.networks import PACKAGED, read_arrays
 from iris_core.methods.segmentation.tuning.fitting import fit
 from iris_core.methods.segmentation.tuning.samples import Sample, locator_sample, shape_sample
 from iris_core.methods.segmentation.tuning.unet import arrays_of, build
 from training.clutter import add_clutter
 from training.detail_samples import detail_sampler
-from training.storage import load
+from training.storage import DETAIL_WEIGHTS, load
 
 SHARES = {
     "africa": 0.27,
@@ -67,7 +67,8 @@ def main() -> None:
     cv2.setNumThreads(1)
 
     saved = options.work / f"{name}.npz"
-    network = build(name, None if options.afresh else dict(np.load(saved)) if saved.exists() else read_weights())
+    shipped = DETAIL_WEIGHTS if name == "detail" else PACKAGED
+    network = build(name, None if options.afresh else read_arrays(saved if saved.exists() else shipped))
     draw = sampler(name, options.work, options.wild, np.random.default_rng())
     run = fit(name, network, draw, steps=sys.maxsize, seconds=60 * options.minutes, rate=options.rate, batch=BATCH)
     last_saved, losses = time.monotonic(), []

@@ -151,4 +151,7 @@ def _decode_embedded(embedded: iso_records.Embedded) -> Bytes:
 
 def encode_image(pixels: Bytes, suffix: str = ".png") -> bytes:
     """A boolean mask becomes 0 and 255."""
-    return cv2.imencode(suffix, pixels * np.uint8(255) if pixels.dtype == bool else pixels)[1].tobytes()
+    if pixels.dtype != bool:
+        return cv2.imencode(suffix, pixels)[1].tobytes()
+    unfiltered = [cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE] if suffix == ".png" else []  # smaller and faster
+    return cv2.imencode(suffix, pixels.view(np.uint8) * np.uint8(255), unfiltered)[1].tobytes()

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from iris_core.arrays import Bools, Bytes, Floats
-from iris_core.methods.segmentation.circles import radial_edges
+from iris_core.arrays import Bools, Bytes, Floats, median
+from iris_core.methods.segmentation.circles import EDGE_RAYS, EDGE_REACH, radial_edges
 from iris_core.model.geometry import Boundary, Ring, unwrap
 from iris_core.model.labels import ANY_OCCLUDER, Label
 
-VERSION = 2  # raise it when a measure would come out differently
+VERSION = 3  # raise it when a measure would come out differently
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,6 @@ SCALES = {
     "sharpness": Scale("Sharpness"),
 }
 
-_RAYS = np.linspace(0, 2 * np.pi, 96, endpoint=False)
 _HALF_SHARP = 0.005  # the Laplacian-of-Gaussian response, in log grey, that scores 50
 
 
@@ -86,17 +85,18 @@ def measure(grey: Bytes, flags: Bytes, ring: Ring) -> Measures:
 
     def median_grey(x: Floats, y: Floats) -> float:
         values, marks = sampled(x, y)
-        return float(np.median(values[clear] if (clear := _is_clear(marks)).any() else values))
+        clear = _is_clear(marks)
+        return median(values[clear] if clear.any() else values)
 
     def band(depths: Floats) -> tuple[Floats, Floats]:
-        return ring.to_image(_RAYS, depths[:, None])
+        return ring.to_image(EDGE_RAYS, depths[:, None])
 
-    rim_x, rim_y = pupil.points(_RAYS)
+    rim_x, rim_y = pupil.points(EDGE_RAYS)
 
     def around_pupil(scales: Floats) -> tuple[Floats, Floats]:
         return pupil.x + (rim_x - pupil.x) * scales[:, None], pupil.y + (rim_y - pupil.y) * scales[:, None]
 
-    outer_x, outer_y = limbus.points(_RAYS[np.abs(np.sin(_RAYS)) < 0.5])
+    outer_x, outer_y = limbus.points(EDGE_RAYS[np.abs(np.sin(EDGE_RAYS)) < 0.5])
     beyond = np.linspace(1.08, 1.22, 4)[:, None]
     pupil_grey = median_grey(*around_pupil(np.linspace(0.3, 0.8, 5)))
     iris_grey = median_grey(*band(np.linspace(0.15, 0.85, 8)))
@@ -104,8 +104,8 @@ def measure(grey: Bytes, flags: Bytes, ring: Ring) -> Measures:
     weber = max(iris_grey - pupil_grey, 0) / (20 + pupil_grey)
 
     x, y = ring.strip_maps((32, 256))
-    marks = sampled(x, y)[1]
-    areas = np.hypot(x - pupil.x, y - pupil.y) * np.hypot(x[-1] - x[0], y[-1] - y[0])
+    marks = cv2.remap(flags, x, y, cv2.INTER_NEAREST, borderValue=(int(Label.OTHER),))
+    areas = cv2.magnitude(x - pupil.x, y - pupil.y) * np.hypot(x[-1] - x[0], y[-1] - y[0])
     clear = _is_clear(marks)
 
     # Gaze foreshortens the iris and not the blur, so the edge is crossed squarely and held against the longer axis.
@@ -136,8 +136,8 @@ def measure(grey: Bytes, flags: Bytes, ring: Ring) -> Measures:
 
 
 def _normals(boundary: Boundary) -> tuple[Floats, Floats]:
-    """Outward unit vectors at `_RAYS`."""
-    ahead_x, ahead_y = boundary.points(_RAYS + np.pi / 2)  # from the centre, this is the tangent
+    """Outward unit vectors at `EDGE_RAYS`."""
+    ahead_x, ahead_y = boundary.points(EDGE_RAYS + np.pi / 2)  # from the centre, this is the tangent
     length = np.hypot(ahead_x - boundary.x, ahead_y - boundary.y)
     return (boundary.y - ahead_y) / length, (ahead_x - boundary.x) / length
 
@@ -149,9 +149,9 @@ def _is_clear(flags: Bytes) -> Bools:
 def _circularity(grey: Bytes, ring: Ring, open_rays: Bools) -> float:
     """100 less the energy of harmonics 1 to 16 of the radius, taken in percent of its mean."""
     pupil = ring.pupil
-    x, y, strength = radial_edges(grey, pupil, 0.055 * ring.limbus.r, _RAYS)
-    x, y = np.where(open_rays & (strength > 0.5 * np.median(strength)), (x, y), pupil.points(_RAYS))
-    harmonics = np.fft.rfft(np.hypot(x - pupil.x, y - pupil.y) * 100 / pupil.r)[1:17] * 2 / len(_RAYS)
+    x, y, strength = radial_edges(grey, pupil, EDGE_REACH * ring.limbus.r, EDGE_RAYS)
+    x, y = np.where(open_rays & (strength > 0.5 * median(strength)), (x, y), pupil.points(EDGE_RAYS))
+    harmonics = np.fft.rfft(np.hypot(x - pupil.x, y - pupil.y) * 100 / pupil.r)[1:17] * 2 / len(EDGE_RAYS)
     return max(0.0, 100 - float((np.abs(harmonics) ** 2).sum()))
 
 
@@ -160,7 +160,7 @@ def _sharpness(strip: Bytes, clear: Bools) -> float:
     response = cv2.Laplacian(cv2.GaussianBlur(np.log(strip + np.float32(10)), (0, 0), 1.2), cv2.CV_32F)
     inner = cv2.erode(clear.view(np.uint8), np.ones((5, 5), np.uint8))[4:-3] > 0
     # The median, because the halo of a blurred glint is strong and is no texture.
-    power = float(np.median(response[4:-3][inner] ** 2)) if inner.any() else 0.0
+    power = median(response[4:-3][inner] ** 2) if inner.any() else 0.0
     return 100 * power**2 / (power**2 + _HALF_SHARP**4)
 
 
@@ -168,4 +168,4 @@ def _edge_width(profiles: Bytes) -> float:
     """The median, in samples, of each profile's rise over its steepest slope."""
     smooth = profiles.astype(np.float32)
     steepest = (smooth[2:] - smooth[:-2]).max(0) / 2
-    return float(np.median((smooth[-4:].mean(0) - smooth[:4].mean(0)) / np.maximum(steepest, 0.1)))
+    return median((smooth[-4:].mean(0) - smooth[:4].mean(0)) / np.maximum(steepest, 0.1))

@@ -35,6 +35,7 @@ LID_REACH = 1.3  # lids are marked out to this many limbus radii, so a nudged ci
 MAX_PIXELS = 64_000_000
 MAX_SIDE = 32_000  # OpenCV's remap addresses pixels with 16 bits
 _NOTHING = Raster()
+_ALL_LABELS = sum(Label)
 _LID_HANDLES = range(3, 10)  # a parabola needs three, and a polynomial through many more swings wildly
 
 
@@ -106,7 +107,11 @@ class Annotation:
     def iris_mask(self, occluders: Label = ANY_OCCLUDER) -> Bools:
         """True where the iris is visible."""
         flags = self.flags()
-        return np.asarray((self.ring_mask() | (flags & int(Label.EXTRA_IRIS) > 0)) & (flags & int(occluders) == 0))
+        iris = self.ring_mask()
+        marked = self.painted.slices
+        iris[marked] |= flags[marked] & int(Label.EXTRA_IRIS) > 0
+        iris &= flags & int(occluders) == 0
+        return iris
 
     def occlusion_mask(self, occluders: Label = ANY_OCCLUDER) -> Bools:
         """True where the ring is occluded."""
@@ -152,12 +157,17 @@ class Annotation:
         return json.dumps(fields)
 
     @staticmethod
-    def from_json(text: str, blob: bytes) -> "Annotation":
-        """Raises `ValueError` for whatever is not an annotation that makes sense."""
+    def from_json(text: str, blob: bytes, *, check_pixels: bool = True) -> "Annotation":
+        """Raises `ValueError` for whatever is not an annotation that makes sense. Its pixels take longest to check."""
         try:
-            return _annotation_from(json.loads(text), blob)
+            annotation = _annotation_from(json.loads(text), blob)
         except (KeyError, TypeError, AttributeError, RecursionError) as error:
             raise ValueError("a field of the marks is missing or of the wrong kind") from error
+        if check_pixels:
+            annotation.painted.check(highest=_ALL_LABELS)
+            for layer in annotation.layers:
+                layer.raster.check(highest=1)
+        return annotation
 
 
 def _annotation_from(fields: dict[str, Any], blob: bytes) -> Annotation:
@@ -173,7 +183,7 @@ def _annotation_from(fields: dict[str, Any], blob: bytes) -> Annotation:
     return Annotation(
         size=(height, width),
         ring=ring,
-        painted=Raster.from_fields(fields["painted_box"], painted, (height, width), highest=sum(Label)),
+        painted=Raster.from_fields(fields["painted_box"], painted, (height, width)),
         upper_lid=_lid_from(fields["upper_lid"]),
         lower_lid=_lid_from(fields["lower_lid"]),
         origin=fields["origin"],
@@ -194,7 +204,7 @@ def _layers_from(described: list[dict[str, Any]], blob: bytes, size: Size) -> tu
     for fields in reversed(described):
         require(isinstance(fields["hides_iris"], bool), "hides_iris is neither true nor false")
         start = len(blob) - whole_number(fields["bytes"], 1, len(blob))
-        raster = Raster.from_fields(fields["box"], blob[start:], size, highest=1)
+        raster = Raster.from_fields(fields["box"], blob[start:], size)
         layers.insert(0, Layer(fields["name"], raster, fields["hides_iris"]))
         blob = blob[:start]
     return tuple(layers), blob

@@ -10,37 +10,84 @@ from iris_core.arrays import Floats, Point
 from iris_core.model.checking import FAR
 from iris_core.model.geometry import ALL_ROUND, OUTLINE_RANGE, Boundary, Outline
 
+_MOST_STEPS = 8
+_CONVERGED = 0.05  # pixels; the next step would be a small share of this one
+_MOST_FLATTENING = 0.45  # of `stretch` and of `skew`
 
-def fit_boundary(x: Floats, y: Floats, weights: Floats | None = None, stiffness: float = 1e-3) -> Boundary:
-    """Least-squares boundary through points. `stiffness` pulls it towards a circle."""
-    x, y = np.asarray(x, float), np.asarray(y, float)
-    weights = np.ones_like(x) if weights is None else weights
-    root = np.sqrt(weights / weights.sum())
-    design = np.stack([2 * x, 2 * y, np.ones_like(x)], 1) * root[:, None]
-    cx, cy, offset = np.linalg.lstsq(design, (x * x + y * y) * root)[0].tolist()
-    fit = Boundary(cx, cy, math.sqrt(max(offset + cx * cx + cy * cy, 1.0)))
-    for _ in range(2):
-        angles = np.arctan2(y - fit.y, x - fit.x)
-        slopes = np.stack([np.cos(angles), np.sin(angles), np.ones_like(x), np.cos(2 * angles), np.sin(2 * angles)])
-        slopes *= root
-        prior = np.array([1e-9, 1e-9, 1e-9, stiffness, stiffness])
-        pull = prior * fit.r * np.array([0, 0, 0, fit.stretch, fit.skew])
-        misses = (fit.reach(x, y) - 1) * fit.r * root
-        dx, dy, dr, stretch, skew = np.linalg.solve(slopes @ slopes.T + np.diag(prior), slopes @ misses - pull).tolist()
-        fit = replace(
-            fit.moved(dx, dy, dr),
-            stretch=min(max(fit.stretch + stretch / fit.r, -0.45), 0.45),
-            skew=min(max(fit.skew + skew / fit.r, -0.45), 0.45),
+
+def fit_boundary(
+    x: Floats,
+    y: Floats,
+    weights: Floats | None = None,
+    stiffness: float = 1e-3,
+    *,
+    like: Boundary | None = None,
+    start: Boundary | None = None,
+) -> Boundary:
+    """Least-squares boundary through points. `stiffness` pulls it towards the shape of `like`, or else a circle.
+
+    A `start` near the result saves time.
+    """
+    points = np.asarray(x, float) + 1j * np.asarray(y, float)
+    shares = np.full(len(points), 1 / len(points)) if weights is None else weights / weights.sum()
+    fit = start or _circle_near(points, shares)
+    stretch, skew = (like.stretch, like.skew) if like else (0.0, 0.0)
+    prior = np.diag([1e-9, 1e-9, 1e-9, stiffness, stiffness])
+    for _ in range(_MOST_STEPS):
+        misses, slopes = _misses_and_slopes(fit, points)
+        weighted = slopes * shares
+        pull = stiffness * fit.r * np.array([0, 0, 0, stretch - fit.stretch, skew - fit.skew])
+        step = np.linalg.solve(weighted @ slopes.T + prior, weighted @ misses + pull).tolist()
+        fit = Boundary(
+            fit.x + step[0],
+            fit.y + step[1],
+            max(fit.r + step[2], 1.0),
+            min(max(fit.stretch + step[3] / fit.r, -_MOST_FLATTENING), _MOST_FLATTENING),
+            min(max(fit.skew + step[4] / fit.r, -_MOST_FLATTENING), _MOST_FLATTENING),
         )
+        if max(map(abs, step)) < _CONVERGED:
+            break
     return fit
 
 
-def fit_boundary_robustly(x: Floats, y: Floats, weights: Floats, tolerance: float, stiffness: float) -> Boundary:
+def _circle_near(points: Floats, shares: Floats) -> Boundary:
+    """Kåsa's algebraic fit. Points are x + iy."""
+    root = np.sqrt(shares)
+    design = np.array([2 * points.real * root, 2 * points.imag * root, root]).T
+    x, y, offset = np.linalg.lstsq(design, np.abs(points) ** 2 * root)[0].tolist()
+    return Boundary(x, y, math.sqrt(max(offset + x * x + y * y, 1.0)))
+
+
+def _misses_and_slopes(fit: Boundary, points: Floats) -> tuple[Floats, Floats]:
+    """How many pixels outside each point, x + iy, lies, and how fast each of the five fields moves the rim there."""
+    shape = complex(fit.stretch, fit.skew)
+
+    def rounded(offsets: Floats) -> Floats:
+        return np.asarray((offsets - shape * offsets.conj()) / (1 - abs(shape) ** 2))
+
+    offsets = rounded(points - complex(fit.x, fit.y))
+    lengths = np.abs(offsets) + 1e-12
+    directions = offsets / lengths
+    normals = rounded(directions)
+    turned = normals * directions
+    return lengths - fit.r, np.array([normals.real, normals.imag, np.ones(len(points)), turned.real, turned.imag])
+
+
+def fit_boundary_robustly(
+    x: Floats,
+    y: Floats,
+    weights: Floats,
+    tolerance: float,
+    stiffness: float,
+    *,
+    like: Boundary | None = None,
+    start: Boundary | None = None,
+) -> Boundary:
     """As `fit_boundary`, discounting points that miss by much more than `tolerance` pixels."""
-    fit = fit_boundary(x, y, weights, stiffness)
+    fit = fit_boundary(x, y, weights, stiffness, like=like, start=start)
     for slack in (2, 1):
         misses = (fit.reach(x, y) - 1) * fit.r / (slack * tolerance)
-        fit = fit_boundary(x, y, weights / (1 + misses**2) ** 2, stiffness)
+        fit = fit_boundary(x, y, weights / (1 + misses**2) ** 2, stiffness, like=like, start=fit)
     return fit
 
 

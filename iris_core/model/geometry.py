@@ -104,7 +104,10 @@ class Boundary:
     def reach(self, x: Floats | float, y: Floats | float) -> Floats:
         """Distance from the centre, in units where the boundary itself is at 1."""
         across, down = _to_unit(x - self.x, y - self.y, self.r, self.r * self.stretch, self.r * self.skew)
-        return np.asarray(np.sqrt(across * across + down * down))
+        across *= across  # in place, since a new array costs as much as the arithmetic
+        down *= down
+        across += down
+        return np.asarray(np.sqrt(across, across))
 
     def moved(self, dx: float, dy: float, dr: float = 0.0) -> "Boundary":
         return replace(self, x=self.x + dx, y=self.y + dy, r=max(1.0, self.r + dr))
@@ -237,12 +240,19 @@ class Ring:
         return self.to_image(columns * (2 * np.pi / size[1]), (rows + 0.5) / size[0])
 
     def strip_maps(self, size: Size = STRIP_SIZE) -> tuple[Floats, Floats]:
-        columns, rows = np.arange(size[1], dtype=np.float32), np.arange(size[0], dtype=np.float32)[:, None]
-        x, y = self.from_strip(columns, rows, size)
-        return x.astype(np.float32, copy=False), y.astype(np.float32, copy=False)
+        """Where each pixel of the unwrap lies in the image. The arrays are shared, and cannot be written."""
+        return _strip_maps(self, size)
 
     def scaled(self, factor: float, dx: float = 0.0, dy: float = 0.0) -> "Ring":
         return Ring(self.pupil.scaled(factor, dx, dy), self.limbus.scaled(factor, dx, dy))
+
+
+@lru_cache(8)
+def _strip_maps(ring: Ring, size: Size) -> tuple[Floats, Floats]:
+    columns, rows = np.arange(size[1], dtype=np.float32), np.arange(size[0], dtype=np.float32)[:, None]
+    x, y = (own.astype(np.float32, copy=False) for own in ring.from_strip(columns, rows, size))
+    x.flags.writeable = y.flags.writeable = False
+    return x, y
 
 
 def _to_unit(

@@ -46,15 +46,17 @@ class Raster:
         return dict(zip(_BOX_FIELDS, self.box, strict=True))
 
     @staticmethod
-    def from_fields(box: dict[str, Any], data: bytes, size: Size, highest: int) -> "Raster":
-        """Raises `ValueError` unless `data` fill a box within `size` exactly, with no value above `highest`."""
+    def from_fields(box: dict[str, Any], data: bytes, size: Size) -> "Raster":
+        """Raises `ValueError` unless the box lies within `size`."""
         left, top, width, height = (whole_number(box[name], 0, max(size)) for name in _BOX_FIELDS)
         require(left + width <= size[1] and top + height <= size[0], "the marks reach beyond the picture")
         raster = Raster((left, top, width, height), data)
-        if raster != Raster():
-            require(width and height, "the marks have an empty box")
-            require(raster._inflated().max() <= highest, "the marks hold an unknown class")
+        require((width and height) or raster == Raster(), "the marks have an empty box")
         return raster
+
+    def check(self, highest: int) -> None:
+        """Raises `ValueError` unless the data fill the box exactly, with no value above `highest`."""
+        require(not self.box[2] or self._inflated().max() <= highest, "the marks hold an unknown class")
 
     def _inflated(self) -> Bytes:
         width, height = self.box[2:]

@@ -274,5 +274,5 @@ def _proposal_of(stored: bytes) -> tuple[Proposal, str, bytes]:
     numbers, description, rest = stored.split(b"\n", 2)
     miniature, painted = rest[:MINIATURE_BYTES], rest[MINIATURE_BYTES:]
     pixel_hash, expected_error, problems = json.loads(numbers)
-    annotation = Annotation.from_json(description.decode(), painted)
+    annotation = Annotation.from_json(description.decode(), painted, check_pixels=False)
     return Proposal(annotation, expected_error, tuple(Problem[name] for name in problems)), pixel_hash, miniature

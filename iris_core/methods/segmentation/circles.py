@@ -7,23 +7,33 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from iris_core.arrays import Bytes, Floats
+from iris_core.arrays import Bytes, Floats, median
 from iris_core.methods.segmentation.crop import LIMBUS, OPENING, PUPIL, THICKET, Crop, sampled
 from iris_core.methods.segmentation.inputs import grey_of, shape_channels
-from iris_core.methods.segmentation.networks import Networks, probability
+from iris_core.methods.segmentation.networks import Networks, padded, probability
 from iris_core.model.fitting import fit_boundary, fit_boundary_robustly
 from iris_core.model.geometry import Boundary, Ring
 
 _RAYS = np.linspace(0, 2 * np.pi, 64, endpoint=False, dtype=np.float32)
 _SEARCH_SIDES = (160, 352)  # the finer search is for an eye that is small in its picture
+_LOCATOR_CELL = 4  # pixels of its input to one of its output
 _MIN_RADIUS = 10.0
+_LEAST_DISC_AREA = 6  # cells, within the centres of its outermost ones
 _USUAL_DILATION = 0.4
 # Vagueness, in limbus radii. These and the shares below were read off the training sets.
-_SURE, _HOPELESS = 0.07, 0.26
+_PLAIN, _SURE, _HOPELESS = 0.04, 0.07, 0.26
 _SETTLED = 0.13  # a crop that is off by less than this share of the radius is as good as a centred one
 _MIN_OPEN_SHARE = 0.04  # of the ring; with less the eye is closed
 _MIN_PUPIL_STEP = 3.0  # grey levels across the pupil's edge
 _EYES_APART = 4.0  # limbus radii; a face has about ten
+
+EDGE_RAYS = np.linspace(0, 2 * np.pi, 96, endpoint=False)
+EDGE_REACH = 0.055  # limbus radii each side of the network's pupil, within which its edge is looked for
+_EDGE_TOLERANCE = 0.012  # limbus radii
+_FAINTEST_EDGE = 0.02  # in log grey a sample
+_NETWORK_WEIGHT = 0.1  # of its outline, beside a plain edge
+_HIDDEN_STIFFNESS = 0.4  # at this, half-hidden pupils of Lamp are as tall as the same eyes' open ones
+_MARGIN_SHARE = 0.7
 
 
 @dataclass(frozen=True)
@@ -67,7 +77,10 @@ def find_iris(pixels: Bytes, networks: Networks) -> Sighting | None:
     if not sightings:
         return None
     best = min(sightings, key=lambda found: found.vagueness)
-    best = replace(best, has_second_eye=any(_is_other_eye(found, best) for found in sightings))
+    has_second_eye = any(_is_other_eye(found, best) for found in sightings)
+    if best.vagueness > _PLAIN:
+        best = _looked_at_again(pixels, best, networks)
+    best = replace(best, has_second_eye=has_second_eye)
     if best.pupil_guessed or not _pupil_shows(pixels, best):
         return replace(best, pupil_guessed=True)
     ring = Ring(_sharpened_pupil(grey_of(pixels), best), best.ring.limbus)
@@ -88,16 +101,18 @@ def searches(pixels: Bytes, networks: Networks) -> Iterator[list[tuple[Boundary,
         if min(height, width) * scale < 8:
             return
         small = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-        limbus = probability(networks.run("locator", shape_channels(small))[LIMBUS])
+        rows, columns = (-(-length // _LOCATOR_CELL) for length in small.shape[:2])
+        logits = networks.run("locator", shape_channels(padded(small, "locator")))
+        limbus = probability(logits[LIMBUS, :rows, :columns])
         count, parts = cv2.connectedComponents((limbus > max(0.1, 0.5 * limbus.max())).view(np.uint8))
-        strengths = np.bincount(parts.ravel(), (limbus**4).ravel(), count)[1:]
+        strengths = np.bincount(parts.ravel(), np.square(np.square(limbus)).ravel(), count)[1:]
         guesses = []
         for part in np.argsort(-strengths)[:2] + 1:
-            rows, columns = np.nonzero(parts == part)
+            y, x = np.nonzero(parts == part)
             # A disc cut by the frame keeps its longer side.
-            radius = max(math.sqrt(len(rows) / math.pi), 0.45 * max(np.ptp(rows), np.ptp(columns)))
-            found = Boundary(float(columns.mean()) + 0.5, float(rows.mean()) + 0.5, float(radius))
-            guesses.append((found.scaled(4 / scale, -0.5, -0.5), float(limbus[rows, columns].max())))
+            radius = max(math.sqrt(len(y) / math.pi), 0.45 * max(np.ptp(y), np.ptp(x)))
+            found = Boundary(float(x.mean()) + 0.5, float(y.mean()) + 0.5, float(radius))
+            guesses.append((found.scaled(_LOCATOR_CELL / scale, -0.5, -0.5), float(limbus[y, x].max())))
         yield guesses
 
 
@@ -112,12 +127,24 @@ def _settle(pixels: Bytes, guess: Boundary, networks: Networks) -> Sighting | No
         guess, vagueness = outer[0], outer[1] / outer[0].r
         if guess.separation(crop.guess) < _SETTLED * guess.r:
             break
+    return _sighting_in(crop, guess, vagueness)
+
+
+def _looked_at_again(pixels: Bytes, first: Sighting, networks: Networks) -> Sighting:
+    """Where the network is unsure, its errors differ from view to view, and their mean is nearer the truth."""
+    crop = Crop.around(pixels, first.ring.limbus, networks, mirrored=True).averaged_with(first.crop)
+    outer = _disc(crop, LIMBUS)
+    second = outer and _sighting_in(crop, outer[0], outer[1] / outer[0].r)
+    return replace(second, vagueness=first.vagueness) if second else first
+
+
+def _sighting_in(crop: Crop, limbus: Boundary, vagueness: float) -> Sighting | None:
     inner = _disc(crop, PUPIL)
-    if inner and Ring(inner[0], guess).is_valid:
+    if inner and Ring(inner[0], limbus).is_valid:
         # A pupil that cannot be seen must not make a plain limbus hopeless.
-        sighting = Sighting(Ring(inner[0], guess), crop, vagueness + min(inner[1] / guess.r, vagueness))
+        sighting = Sighting(Ring(inner[0], limbus), crop, vagueness + min(inner[1] / limbus.r, vagueness))
     else:
-        ring = Ring(replace(guess, r=_USUAL_DILATION * guess.r), guess)
+        ring = Ring(replace(limbus, r=_USUAL_DILATION * limbus.r), limbus)
         sighting = Sighting(ring, crop, 2 * vagueness, pupil_guessed=True)
     return sighting if sighting.clear.mean() >= _MIN_OPEN_SHARE else None
 
@@ -131,26 +158,25 @@ def _pupil_shows(pixels: Bytes, sighting: Sighting) -> bool:
     is_open = (sighting.crop.at(OPENING, x, y) > 0).all(0)
     levels = np.atleast_3d(sampled(pixels, x, y))[:, is_open].astype(np.float32)
     steps = levels[3:].mean(0) - levels[:3].mean(0)
-    return bool(is_open.any() and np.abs(np.median(steps, 0)).max() >= _MIN_PUPIL_STEP)
+    return bool(is_open.any() and max(abs(median(colour)) for colour in steps.T) >= _MIN_PUPIL_STEP)
 
 
 def _disc(crop: Crop, output: int) -> tuple[Boundary, float] | None:
     """The boundary of one of the network's discs, and its uncertainty in pixels."""
-    count, _, stats, centres = cv2.connectedComponentsWithStats((crop.logits[output] > 0).view(np.uint8))
-    if count < 2:
+    outlines, _ = cv2.findContours((crop.logits[output] > 0).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    moments = cv2.moments(max(outlines, key=cv2.contourArea)) if outlines else {"m00": 0.0}
+    area = moments["m00"]
+    if area < _LEAST_DISC_AREA:
         return None
-    largest = 1 + int(stats[1:, cv2.CC_STAT_AREA].argmax())
-    (x, y), area = centres[largest], stats[largest, cv2.CC_STAT_AREA]
-    if area < 12:
-        return None
+    x, y = moments["m10"] / area, moments["m01"] / area
     step = 0.5
-    along = np.arange(step / 2, 1.7 * math.sqrt(area / math.pi) + 3, step, dtype=np.float32)
+    along = np.arange(step / 2, 1.7 * math.sqrt(area / math.pi) + 4, step, dtype=np.float32)
     across, down = np.cos(_RAYS), np.sin(_RAYS)
     inside = probability(sampled(crop.logits[output], x + across[:, None] * along, y + down[:, None] * along, -20))
     radii, softness = inside.sum(1) * step, (inside * (1 - inside)).sum(1) * step
-    x, y = x + across * radii, y + down * radii
-    fit = fit_boundary(x, y, 1 / (softness + 0.1) ** 2)
-    uncertainty = float(softness.mean() + np.abs(fit.reach(x, y) - 1).mean() * fit.r)
+    rim_x, rim_y = x + across * radii, y + down * radii
+    fit = fit_boundary(rim_x, rim_y, 1 / (softness + 0.1) ** 2, start=Boundary(x, y, float(radii.mean())))
+    uncertainty = float(softness.mean() + np.abs(fit.reach(rim_x, rim_y) - 1).mean() * fit.r)
     return fit.scaled(crop.cell, *crop.origin), uncertainty * crop.cell
 
 
@@ -161,25 +187,34 @@ def radial_edges(grey: Bytes, near: Boundary, reach: float, angles: Floats) -> t
     scales = 1 + offsets / near.r
     x, y = (centre + (rim - centre)[:, None] * scales for centre, rim in ((near.x, rim_x), (near.y, rim_y)))
     profiles = cv2.remap(grey, x.astype(np.float32), y.astype(np.float32), cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
-    slopes = np.gradient(cv2.GaussianBlur(np.log(profiles + np.float32(30)), (7, 3), 1.5, sigmaY=0.8), axis=1)
+    light = cv2.GaussianBlur(np.log(profiles + np.float32(30)), (7, 3), 1.5, sigmaY=0.8)
+    slopes = cv2.Sobel(light, -1, 1, 0, ksize=1, scale=0.5, borderType=cv2.BORDER_REPLICATE)
     slopes = np.maximum(slopes, 0) * np.exp(-((offsets / reach) ** 2))
-    peaked = slopes**4 + 1e-20
+    peaked = np.square(np.square(slopes)) + 1e-20
     scale = 1 + (peaked @ offsets) / peaked.sum(1) / near.r
     # A glint's rim is the strongest edge of all, and no boundary.
-    strength = slopes.max(1) * (profiles.max(1) < min(250, np.median(profiles.max(1)) * 1.5 + 20))
+    brightest = profiles.max(1)
+    strength = slopes.max(1) * (brightest < min(250, median(brightest) * 1.5 + 20))
     return near.x + (rim_x - near.x) * scale, near.y + (rim_y - near.y) * scale, strength
 
 
 def _sharpened_pupil(grey: Bytes, sighting: Sighting) -> Boundary:
-    """Refit the pupil at full resolution; the network's outline stands in where the edge is hidden."""
-    pupil, crop = sighting.ring.pupil, sighting.crop
-    angles = np.linspace(0, 2 * np.pi, 96, endpoint=False)
-    x, y, strength = radial_edges(grey, pupil, 0.055 * sighting.ring.limbus.r, angles)
+    """Refit the pupil at full resolution. The more of its edge is hidden, the more it takes the limbus's shape."""
+    pupil, limbus, crop = sighting.ring.pupil, sighting.ring.limbus, sighting.crop
+    x, y, strength = radial_edges(grey, pupil, EDGE_REACH * limbus.r, EDGE_RAYS)
     clear = probability(np.minimum(crop.at(OPENING, x[None], y[None]), -crop.at(THICKET, x[None], y[None])))[0]
-    weights = np.minimum(strength / max(float(np.median(strength)), 0.02), 1) ** 2 * clear
-    rim_x, rim_y = pupil.points(angles)
+    weights = np.minimum(strength / max(median(strength), _FAINTEST_EDGE), 1) ** 2 * clear
+    # People draw the pupil a little outside its steepest edge, and the network has learnt by how much.
+    margin = float(weights @ (1 - pupil.reach(x, y)) / (weights.sum() + 1e-6)) * pupil.r
+    steepest = pupil.moved(0, 0, -margin)
+    rim_x, rim_y = steepest.points(EDGE_RAYS)
     fit = fit_boundary_robustly(
-        np.r_[x, rim_x], np.r_[y, rim_y], np.r_[weights, np.full(len(angles), 0.1)], 0.012 * crop.guess.r, 1e-3
+        np.concatenate([x, rim_x]),
+        np.concatenate([y, rim_y]),
+        np.concatenate([weights, _NETWORK_WEIGHT * clear + 1e-4]),
+        _EDGE_TOLERANCE * limbus.r,
+        1e-3 + _HIDDEN_STIFFNESS * (1 - float(clear.mean())) ** 2,
+        like=limbus,
+        start=steepest,
     )
-    # People draw the pupil a little outside its steepest edge, where the iris's texture begins.
-    return fit.moved(0, 0, 0.002 * sighting.ring.limbus.r)
+    return fit.moved(0, 0, _MARGIN_SHARE * margin)

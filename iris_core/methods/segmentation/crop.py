@@ -23,9 +23,20 @@ class Crop:
     logits: Floats
 
     @staticmethod
-    def around(pixels: Bytes, guess: Boundary, networks: Networks) -> "Crop":
+    def around(pixels: Bytes, guess: Boundary, networks: Networks, *, mirrored: bool = False) -> "Crop":
+        """A `mirrored` view gives logits for the same places, with other errors."""
         view = resample(pixels, guess.x, guess.y, CROP_RADIUS / guess.r, CROP_SIDE)
+        if mirrored:
+            return Crop(guess, networks.run("shape", shape_channels(cv2.flip(view, 1)))[..., ::-1].copy())
         return Crop(guess, networks.run("shape", shape_channels(view)))
+
+    def averaged_with(self, other: "Crop") -> "Crop":
+        """On this crop's grid."""
+        scale = other.cell / self.cell
+        left, top = (np.array(other.origin) - self.origin) / self.cell
+        matrix, size = np.array([[scale, 0, left], [0, scale, top]]), (_MAP_SIDE, _MAP_SIDE)
+        moved = [cv2.warpAffine(plane, matrix, size, borderMode=cv2.BORDER_REPLICATE) for plane in other.logits]
+        return Crop(self.guess, (self.logits + moved) / 2)
 
     @property
     def cell(self) -> float:
@@ -39,11 +50,20 @@ class Crop:
 
     def over(self, output: int, box: Box) -> Floats:
         """One output at the picture's own resolution."""
+        return self.enlarged(self.logits[output], box)
+
+    def grid(self) -> tuple[Floats, Floats]:
+        """Where the logits lie in the picture: x as a row and y as a column."""
+        left, top = self.origin
+        steps = self.cell * np.arange(_MAP_SIDE, dtype=np.float32)
+        return left + steps[None, :], top + steps[:, None]
+
+    def enlarged(self, plane: Floats, box: Box) -> Floats:
         rows, columns = box
         left, top = self.origin
         matrix = np.array([[self.cell, 0, left - columns.start], [0, self.cell, top - rows.start]])
         size = (columns.stop - columns.start, rows.stop - rows.start)
-        return cv2.warpAffine(self.logits[output], matrix, size, borderMode=cv2.BORDER_REPLICATE)
+        return cv2.warpAffine(plane, matrix, size, borderMode=cv2.BORDER_REPLICATE)
 
     def at(self, output: int, x: Floats, y: Floats) -> Floats:
         left, top = self.origin

@@ -11,11 +11,7 @@ DETAIL_RADII = (80.0, 112.0)  # the detail network sees the iris at a size withi
 
 _LOG = np.log(np.arange(256, dtype=np.float32) + 8)
 _CENTRED = np.linspace(-1.5, 1.5, 256, dtype=np.float32)
-
-
-def _local_contrast(grey: Bytes, window: int) -> Floats:
-    logarithm = cv2.LUT(grey, _LOG)
-    return np.asarray(logarithm - cv2.blur(logarithm, (window, window)))
+_SATURATION = np.maximum(np.arange(256, dtype=np.float32) - 205, 0) / 50
 
 
 def grey_of(pixels: Bytes) -> Bytes:
@@ -29,7 +25,8 @@ def shape_channels(pixels: Bytes) -> Floats:
     channels = np.zeros((4, *grey.shape), np.float32)
     mean, deviation = (value.item() for value in cv2.meanStdDev(grey))
     channels[0] = (grey.astype(np.float32) - mean) / (deviation + 4)
-    contrast = _local_contrast(grey, 21)  # it survives vignetting
+    logarithm = cv2.LUT(grey, _LOG)
+    contrast = logarithm - cv2.blur(logarithm, (21, 21))  # it survives vignetting
     channels[1] = contrast / (cv2.meanStdDev(contrast)[1].item() + 0.03)
     if pixels.ndim == 3:
         red, green, blue = (cv2.LUT(plane, _LOG) for plane in cv2.split(pixels))
@@ -41,14 +38,14 @@ def shape_channels(pixels: Bytes) -> Floats:
 def detail_channels(grey: Bytes, guide: Bytes) -> Floats:
     """(8, height, width), from the picture and the four planes of `DetailView.guide`."""
     usual, *others = cv2.split(guide)
-    levels = grey.astype(np.float32)
     channels = np.empty((8, *grey.shape), np.float32)
-    channels[0] = 3 * (cv2.LUT(grey, _LOG) - cv2.LUT(usual, _LOG))
-    channels[1] = 6 * _local_contrast(grey, 11)
-    channels[2] = np.maximum(levels - 205, 0) / 50
-    channels[3] = np.clip((levels - usual) / 30, -3, 3)
+    logarithm = cv2.LUT(grey, _LOG)
+    cv2.addWeighted(logarithm, 3, cv2.LUT(usual, _LOG), -3, 0, channels[0])
+    cv2.addWeighted(logarithm, 6, cv2.blur(logarithm, (11, 11)), -6, 0, channels[1])
+    cv2.LUT(grey, _SATURATION, channels[2])
+    np.clip(cv2.addWeighted(grey, 1 / 30, usual, -1 / 30, 0, dtype=cv2.CV_32F), -3, 3, channels[3])
     for channel, plane in zip(channels[4:], (usual, *others), strict=True):
-        channel[:] = cv2.LUT(plane, _CENTRED)
+        cv2.LUT(plane, _CENTRED, channel)
     return channels
 
 

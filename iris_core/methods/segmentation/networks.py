@@ -1,4 +1,8 @@
-"""Runs the networks. The graphs are the package's own; their numbers come from one file, which may be a tuned one."""
+"""Runs the networks.
+
+The locator's and the shape network's numbers come from one file, which may be a tuned one. The detail network is never
+tuned, so its graph holds its numbers, as 8-bit integers, which run twice as fast.
+"""
 
 import hashlib
 import io
@@ -9,9 +13,10 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 
-from iris_core.arrays import Floats
+from iris_core.arrays import Bytes, Floats
 from iris_core.errors import UserError
 from iris_core.methods.runtime import open_session
 
@@ -20,6 +25,7 @@ Weights = Mapping[str, Floats]  # by "<network>.<layer>.weight" or ".bias"
 FOLDER = Path(__file__).with_name("weights")
 PACKAGED = FOLDER / "networks.npz"
 MAX_FILE_BYTES = 20_000_000  # several times what the networks hold
+TUNABLE = ("locator", "shape")
 _STRIDES = {"locator": 32, "shape": 32, "detail": 16}  # an input's sides must divide by the deepest stride
 
 
@@ -49,7 +55,7 @@ def read_arrays(path: Path) -> Weights:
 
 def checked_networks(arrays: Weights, path: Path) -> Weights:
     """Of the arrays that were read from `path`, the networks': none, or all in the packaged shapes."""
-    weights = {key: array for key, array in arrays.items() if key.partition(".")[0] in _STRIDES}
+    weights = {key: array for key, array in arrays.items() if key.partition(".")[0] in TUNABLE}
     if weights and path != PACKAGED and _shapes(weights) != _shapes(read_weights()):
         raise UserError(f"{path} does not hold networks of the kind that this version runs.")
     return weights
@@ -68,11 +74,21 @@ def _shapes(weights: Weights) -> dict[str, tuple[int, ...]]:
 
 @cache
 def content_name(path: Path) -> str:
-    """Eight hex digits. A weights file never changes under its name."""
+    """Eight hex digits for these weights with the detail network. A weights file never changes under its name."""
     try:
-        return hashlib.sha256(path.read_bytes()).hexdigest()[:8]
+        return hashlib.sha256(path.read_bytes() + _graph("detail")).hexdigest()[:8]
     except OSError as error:
         raise UserError(f"Cannot read networks from {path}: {error.strerror}.") from error
+
+
+def _graph(name: str) -> bytes:
+    return (FOLDER / f"{name}.onnx").read_bytes()
+
+
+def padded(image: Bytes, name: str) -> Bytes:
+    """Extended below and to the right, to a size that the network takes."""
+    below, beside = (-side % _STRIDES[name] for side in image.shape[:2])
+    return cv2.copyMakeBorder(image, 0, below, 0, beside, cv2.BORDER_REPLICATE)
 
 
 class Networks:
@@ -81,24 +97,23 @@ class Networks:
     def __init__(self, weights: Weights) -> None:
         self._sessions = {
             name: open_session(
-                (FOLDER / f"{name}.onnx").read_bytes(),
+                _graph(name),
                 {key.removeprefix(f"{name}."): array for key, array in weights.items() if key.startswith(name)},
             )
             for name in _STRIDES
         }
 
     def run(self, name: str, channels: Floats) -> Floats:
-        """Logits, (outputs, rows, columns), for input channels, (inputs, height, width), of any size."""
-        _, height, width = channels.shape
-        below, beside = -height % _STRIDES[name], -width % _STRIDES[name]
-        padded = np.pad(channels, ((0, 0), (0, below), (0, beside)), "edge") if below or beside else channels
-        logits = self._sessions[name].run(None, {"image": padded[None]})[0][0]
-        stride = padded.shape[1] // logits.shape[1]
-        return np.asarray(logits[:, : -(-height // stride), : -(-width // stride)])
+        """Logits, (outputs, rows, columns), for the channels, (inputs, height, width), of a `padded` picture."""
+        return np.asarray(self._sessions[name].run(None, {"image": channels[None]})[0][0])
+
+
+def load_networks(path: Path = PACKAGED) -> Networks:
+    return _loaded(path)
 
 
 @lru_cache(maxsize=3)
-def load_networks(path: Path = PACKAGED) -> Networks:
+def _loaded(path: Path) -> Networks:
     return Networks(read_weights(path))
 
 

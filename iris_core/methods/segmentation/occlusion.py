@@ -5,17 +5,23 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from iris_core.arrays import Bools, Box, Bytes, Floats
+from iris_core.arrays import Bools, Box, Bytes, Floats, median
 from iris_core.methods.segmentation.crop import FOREIGN, OPENING, THICKET, Crop
 from iris_core.methods.segmentation.inputs import DETAIL_RADII, detail_channels, grey_of
-from iris_core.methods.segmentation.networks import Networks, load_networks
+from iris_core.methods.segmentation.networks import Networks, load_networks, padded
 from iris_core.model.annotation import LID_REACH
 from iris_core.model.geometry import Boundary, Ring, pixel_grid, size_of, unwrap
-from iris_core.model.labels import Label
+from iris_core.model.labels import OCCLUDERS
 
 _ABSENT = -10.0
 _FURROW_DOUBT = 1.5  # log odds. Furrows run around the outer iris, so a line there and far from a lid needs more proof.
-_RIM = 1.03  # lashes and glints are marked out to this many limbus radii
+_SURELY_LID, _FAR_FROM_A_LID = 1.0, -3.0  # log odds
+# In radii of the boundary:
+_RIM = 1.03  # lashes and glints are marked out to here
+_PUPIL_RIM = 1.05
+_FURROWS_FROM = 0.7
+_BESIDE = 0.85  # above and below the centre, within which a place lies beside the iris
+_LEAST_OPENING = 8  # pixels
 
 
 @dataclass(frozen=True)
@@ -32,13 +38,13 @@ class Evidence:
     glint: Floats
 
     def flags(self) -> Bytes:
-        flags = (
-            (self.lid > 0) * np.uint8(Label.LID)
-            | ((self.thicket > 0) & (self.lid <= 0) & (self.reach <= _RIM) | (self.lash > 0)) * np.uint8(Label.LASH)
-            | (self.glint > 0) * np.uint8(Label.GLINT)
-            | (self.other > 0) * np.uint8(Label.OTHER)
-        )
-        return np.asarray(flags * (self.reach <= LID_REACH))
+        is_lid = self.lid > 0
+        in_thicket = (self.thicket > 0) & ~is_lid & (self.reach <= _RIM)
+        regions = is_lid, in_thicket | (self.lash > 0), self.glint > 0, self.other > 0
+        flags = np.zeros(is_lid.shape, np.uint8)
+        for label, region in zip(OCCLUDERS, regions, strict=True):
+            flags |= region.view(np.uint8) * np.uint8(label)
+        return np.asarray(flags * (self.reach <= LID_REACH).view(np.uint8))
 
 
 @dataclass(frozen=True)
@@ -57,14 +63,21 @@ class DetailView:
         size = max(4, round(width * scale)), max(4, round(height * scale))
         view = cv2.resize(grey[box], size, interpolation=cv2.INTER_AREA if scale < 0.7 else cv2.INTER_LINEAR)
         # The guide is smooth, so it is worked out on a coarser grid.
-        x, y = np.meshgrid(_centres(columns, size[0] // 2), _centres(rows, size[1] // 2))
+        x, y = _centres(columns, size[0] // 2)[None, :], _centres(rows, size[1] // 2)[:, None]
         from_pupil = (ring.pupil.reach(x, y) - 1) * ring.pupil.r
         to_limbus = (1 - ring.limbus.reach(x, y)) * ring.limbus.r
         depth = from_pupil / np.maximum(from_pupil + to_limbus, 1)
         usual = np.interp(depth, (np.arange(len(usual_greys)) + 0.5) / len(usual_greys), usual_greys)
+        x, y = np.broadcast_arrays(x, y)
         planes = [usual, *(128 + 20 * crop.at(output, x, y) for output in (OPENING, THICKET)), 48 + 160 * depth]
         guide = cv2.merge([np.clip(plane, 0, 255).astype(np.uint8) for plane in planes])
         return DetailView(view, cv2.resize(guide, size))
+
+    def logits(self, networks: Networks) -> Floats:
+        """Lash, glint and thicket, at the view's size."""
+        height, width = self.grey.shape
+        channels = detail_channels(padded(self.grey, "detail"), padded(self.guide, "detail"))
+        return networks.run("detail", channels)[:, :height, :width]
 
 
 def _centres(span: slice, count: int) -> Floats:
@@ -79,7 +92,7 @@ def usual_greys(grey: Bytes, ring: Ring, crop: Crop) -> Floats:
     is_open = crop.at(OPENING, x, y) > 0
     counts = is_open.sum(1)
     medians = np.sort(np.where(is_open, samples, 255), 1)[np.arange(len(counts)), counts // 2]
-    return np.asarray(np.where(counts >= 4, medians, np.median(samples[is_open] if is_open.any() else samples)))
+    return np.asarray(np.where(counts >= 4, medians, median(samples[is_open] if is_open.any() else samples)))
 
 
 def gather_evidence(pixels: Bytes, ring: Ring, networks: Networks | None = None, crop: Crop | None = None) -> Evidence:
@@ -89,36 +102,44 @@ def gather_evidence(pixels: Bytes, ring: Ring, networks: Networks | None = None,
     grey = grey_of(pixels)
     box = ring.limbus.box(size_of(grey), LID_REACH)
     reach = ring.limbus.reach(*pixel_grid(box))
-    lid, thicket = _lid(crop, ring.limbus, box, reach), crop.over(THICKET, box)
+    lid, thicket = crop.enlarged(_lid(crop, ring.limbus), box), crop.over(THICKET, box)
     usual = usual_greys(grey, ring, crop)
 
     lash, glint = np.full((2, *lid.shape), _ABSENT, np.float32)
     # The detail network is the costly one, so it sees only the iris between the lids.
-    beyond_rim = reach > _RIM
-    x, y, width, height = cv2.boundingRect(((lid < 1) & ~beyond_rim).view(np.uint8))
-    if min(width, height) >= 8:
+    x, y, width, height = cv2.boundingRect(((lid < _SURELY_LID) & (reach <= _RIM)).view(np.uint8))
+    if min(width, height) >= _LEAST_OPENING:
         opening = slice(y, y + height), slice(x, x + width)
         top, left = box[0].start + y, box[1].start + x
         in_picture = slice(top, top + height), slice(left, left + width)
-        view = DetailView.of(grey, in_picture, ring, crop, usual)
-        logits = networks.run("detail", detail_channels(view.grey, view.guide))
-        lash[opening], glint[opening], thicket[opening] = (cv2.resize(plane, (width, height)) for plane in logits)
-        lash[beyond_rim] = glint[beyond_rim | (lid > 1)] = _ABSENT  # bright skin is no glint
-        lash[(reach > 0.7) & (np.maximum(lid, thicket) < -3)] -= _FURROW_DOUBT
-        roots = (lid[opening] > -1) | (reach[opening] > 1)
-        pupil = ring.pupil.reach(*pixel_grid(in_picture)) < 1.05
-        stray = _rootless(np.maximum(lash[opening], thicket[opening]) > 0, roots, pupil, ring.limbus.r)
-        lash[opening][stray] = thicket[opening][stray] = _ABSENT
-    return Evidence(box, reach, float(np.median(usual)), lid, thicket, crop.over(FOREIGN, box), lash, glint)
+        logits = DetailView.of(grey, in_picture, ring, crop, usual).logits(networks)
+        found = [cv2.resize(plane, (width, height)) for plane in logits]
+        _drop_unlikely(*found, lid[opening], reach[opening], ring, in_picture)
+        lash[opening], glint[opening], thicket[opening] = found
+    return Evidence(box, reach, median(usual), lid, thicket, crop.over(FOREIGN, box), lash, glint)
 
 
-def _lid(crop: Crop, limbus: Boundary, box: Box, reach: Floats) -> Floats:
+def _drop_unlikely(
+    lash: Floats, glint: Floats, thicket: Floats, lid: Floats, reach: Floats, ring: Ring, box: Box
+) -> None:
+    """Lower the detail network's logits, in place, where an eye has no such thing."""
+    beyond_rim = reach > _RIM
+    np.putmask(lash, beyond_rim, _ABSENT)
+    np.putmask(glint, beyond_rim | (lid > _SURELY_LID), _ABSENT)  # bright skin is no glint
+    lash -= np.float32(_FURROW_DOUBT) * ((reach > _FURROWS_FROM) & (np.maximum(lid, thicket) < _FAR_FROM_A_LID))
+    roots = (lid > -_SURELY_LID) | (reach > 1)
+    pupil = ring.pupil.reach(*pixel_grid(box)) < _PUPIL_RIM
+    stray = _rootless(np.maximum(lash, thicket) > 0, roots, pupil, ring.limbus.r)
+    lash[stray] = thicket[stray] = _ABSENT
+
+
+def _lid(crop: Crop, limbus: Boundary) -> Floats:
     """Real truth ends at the limbus, so beside it the network takes sclera for lid. There a lid must reach the rim."""
-    x, y = pixel_grid(box)
-    beyond = np.maximum(reach, 1)
+    x, y = crop.grid()
+    beyond = np.maximum(limbus.reach(x, y), 1)
     at_rim = -crop.at(OPENING, limbus.x + (x - limbus.x) / beyond, limbus.y + (y - limbus.y) / beyond)
-    lid = -crop.over(OPENING, box)
-    return np.where((reach > 1) & (np.abs(y - limbus.y) < 0.85 * limbus.r), np.minimum(lid, at_rim), lid)
+    lid = -crop.logits[OPENING]
+    return np.where(np.abs(y - limbus.y) < _BESIDE * limbus.r, np.minimum(lid, at_rim), lid)
 
 
 def _rootless(lashes: Bools, roots: Bools, pupil: Bools, radius: float) -> Bools:
@@ -129,4 +150,6 @@ def _rootless(lashes: Bools, roots: Bools, pupil: Bools, radius: float) -> Bools
     parts = np.asarray(labels, np.int32)
     rootless = np.ones(count, bool)
     rootless[parts[roots]] = False
-    return np.asarray(rootless.take(parts) & lashes)
+    stray = np.zeros_like(lashes)
+    stray[lashes] = rootless[parts[lashes]]
+    return stray

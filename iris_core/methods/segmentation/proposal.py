@@ -18,7 +18,7 @@ from iris_core.model.annotation import Annotation, Raster
 from iris_core.model.geometry import Ring, size_of
 from iris_core.model.problems import Problem
 
-VERSION = 3  # raise it when the same weights would propose something else
+VERSION = 4  # raise it when the same weights would propose something else
 
 
 @dataclass(frozen=True)

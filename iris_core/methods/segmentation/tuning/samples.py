@@ -15,6 +15,10 @@ from iris_core.methods.segmentation.tuning.examples import Example
 from iris_core.model.geometry import pixel_grid, whole_box
 
 LOCATOR_SIDE = 128
+# Deviations of the roll, in radians: a head in a rest; a free head, a camera on a headset, and one mounted anyhow.
+_USUAL_ROLL = 0.12
+_WILD_ROLLS = (0.22, 0.6, 3.0)
+_WILD_ROLL_SHARES = (0.7, 0.25, 0.05)
 
 Sample = tuple[Floats, Floats, Floats]  # input channels, targets, weights
 
@@ -44,7 +48,7 @@ def random_pose(rng: Generator, *, wild: bool) -> Floats:
 
     squash = math.exp(rng.normal(0, 0.15 if wild and rng.random() < 0.3 else 0.03))
     axis = turn(rng.uniform(0, np.pi))
-    roll = rng.uniform(-np.pi, np.pi) if wild and rng.random() < 0.05 else rng.normal(0, 0.25 if wild else 0.12)
+    roll = rng.normal(0, rng.choice(_WILD_ROLLS, p=_WILD_ROLL_SHARES) if wild else _USUAL_ROLL)
     mirror = np.diag([1 if rng.random() < 0.5 else -1, 1])
     return np.asarray(turn(roll) @ axis @ np.diag([squash, 1 / squash]) @ axis.T @ mirror)
 
