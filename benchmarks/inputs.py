@@ -47,6 +47,17 @@ def pictures(source: Path, work: Path, count: int, size: tuple[int, int] = (640,
     return folder
 
 
+def flat(source: Path, work: Path, count: int) -> Path:
+    """The same files in one folder, where their names say nothing of their eyes."""
+    folder = work / f"{count}-flat"
+    if not folder.exists():
+        (draft := work / "draft").mkdir()
+        for path in pictures(source, work, count).glob("*/*.jpg"):
+            (draft / path.name).hardlink_to(path)
+        draft.rename(folder)
+    return folder
+
+
 def video(source: Path, work: Path, count: int) -> Path:
     """A folder that holds one 640×480 H.264 video of one eye."""
     folder = work / f"video-{count}"

@@ -3,17 +3,19 @@
 import tempfile
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+
+from PySide6.QtCore import Qt
 
 from benchmarks import inputs
 from benchmarks.timing import run_rows, seconds
 from benchmarks.window import longest_stall, new_project, pause
 from iris_core import Collection, merge, publish, share_out, team_report
-from iris_core.workflows import review
+from iris_core.workflows import review, several
 from iris_core.workflows.overview import Overview
 from iris_core.workflows.teamwork.disputes import dispute_queue
-from iris_core.workflows.teamwork.merging import plan_merge
-from iris_gui.dialogs.team import preview_merge
+from tests.user import User
 
 
 def accept_many(folder: Path, project: Path, author: str, places: slice) -> None:
@@ -59,36 +61,58 @@ def merging(source: Path, work: Path) -> None:
 
 
 def stalls(source: Path, work: Path) -> None:
-    def report(title: str, action: Callable[[], object]) -> None:
-        stall = longest_stall(lambda: (action(), user.settle(), pause(user, 1)))
-        print(f"longest stall at 70,000 files, {title}: {1000 * stall:.0f} ms")
+    for title, make in (("in folders", inputs.pictures), ("in one folder", inputs.flat)):
+        folder = make(source, work, 70_000)
+        with new_project(work) as (user, new):
+            accept_many(folder, new, "first", slice(100, 69_000))
+            accept_many(folder, new / "other", "second", slice(5000))
+            print(f"longest stall at 70,000 files, {title}")
+            for action, act in actions(user, folder, new).items():
+                stall = longest_stall(lambda: (act(), user.settle(), pause(user, 1)))  # noqa: B023
+                print(f"  {action}: {1000 * stall:.0f} ms", flush=True)
 
+
+def actions(user: User, folder: Path, project: Path) -> dict[str, Callable[[], object]]:
     def move() -> None:
         user.press("Ctrl+Shift+M")
         user.dialog().eye.setEditText("another")
         user.push("Move")
 
+    def search() -> None:
+        user.press("Ctrl+F")
+        for key in ("f", "i", "Backspace", "Backspace", "Return"):
+            user.press(key)
+
+    def sort() -> None:
+        user.page.sequences.table.horizontalHeader().setSortIndicator(1, Qt.SortOrder.AscendingOrder)
+
     def merge_other() -> None:
-        session = user.session
-        session.run(
-            "Reading",
-            lambda progress: plan_merge(session.collection, new / "other"),
-            lambda plan: preview_merge(user.window, session, plan),
-        )
+        user.choose("Merge a project…")
+        user.pick_path(project / "other")
         user.dialog()
         user.push("Merge")
 
-    folder = inputs.pictures(source, work, 70_000)
-    with new_project(work) as (user, new):
-        accept_many(folder, new, "first", slice(100, 69_000))
-        accept_many(folder, new / "other", "second", slice(5000))
-        user.open(folder, new)
-        pause(user, 5)
-        report("15 times Enter", lambda: user.press(*["Return"] * 15))
-        report("history", lambda: user.press("Shift+H", "A", "A"))
-        report("moving a frame", move)
-        report("undoing that", lambda: user.press("Ctrl+Z"))
-        report("merging 5,000 frames", merge_other)
+    def tag_many() -> None:
+        session = user.session
+        frames = list(session.collection.frames.values())[:20_000]
+        session.change(
+            "Tag", partial(several.for_each, partial(several.tag, "x", wanted=True), session.collection, frames)
+        )
+
+    return {
+        "opening": lambda: (user.open(folder, project), pause(user, 4)),
+        "15 times Enter": lambda: user.press(*["Return"] * 15),
+        "history": lambda: user.press("Shift+H", "A", "A"),
+        "moving a frame": move,
+        "undoing the move": lambda: user.press("Ctrl+Z"),
+        "searching": search,
+        "sorting": sort,
+        "the most doubtful frame, and the next problem": lambda: user.press("N", "Shift+N"),
+        "merging 5,000 frames": merge_other,
+        "undoing the merge": lambda: user.press("Ctrl+Z"),
+        "changing 20,000 frames, as an import does": tag_many,
+        "undoing that": lambda: user.press("Ctrl+Z"),
+    }
 
 
 if __name__ == "__main__":

@@ -36,6 +36,7 @@ class Menus:
         self._commands = dict(COMMANDS)  # and then the open project's own
         self.keymap = Keymap(window)
         self.actions: dict[str, QAction] = {}
+        self._is_enabled: dict[str, bool] = {}  # telling every action again would slow each key
         self._menus = {name: window.menuBar().addMenu(f"&{name}") for name in MENUS}
         for menu in self._menus.values():
             menu.setToolTipsVisible(True)
@@ -63,7 +64,7 @@ class Menus:
         action = QAction(title, self._window, checkable=command.checked is not None, autoRepeat=command.repeats)
         action.setIconText(title.rstrip("…"))
         action.triggered.connect(partial(self._run, command))
-        self.actions[command.id] = action
+        self.actions[command.id], self._is_enabled[command.id] = action, True
         if command.starts_group:
             self._menus[command.menu].addSeparator()
         self._menus[command.menu].addAction(action)
@@ -145,7 +146,9 @@ class Menus:
         page, services = self._workspace.review, self._services()
         has = {"nothing": True, "collection": page is not None, "frames": self._workspace.is_reviewing}
         for name, command in self._commands.items():
-            self.actions[name].setEnabled(has[command.needs])
+            if self._is_enabled.get(name) != has[command.needs]:
+                self._is_enabled[name] = has[command.needs]
+                self.actions[name].setEnabled(has[command.needs])
             if command.checked:
                 self.actions[name].setChecked(has[command.needs] and call(command.checked, services))
 

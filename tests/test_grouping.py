@@ -96,6 +96,16 @@ def test_what_a_person_says_is_never_overruled(folder):
     assert sorted(map(len, analysed_groups(folder))) in ([5, 6, 8], [5, 7, 7])
 
 
+def test_a_move_to_an_iris_group_outlasts_renaming_its_first_file(folder):
+    first, *others = laid_out(folder, flat)[0]
+    with Collection(folder) as collection:
+        analyse_all(collection)
+        stranger = collection.sequences[1].frames[-1]
+        collection.apply(review.move(collection, [stranger], collection.sequences[0].eye))
+    (folder / first).rename(folder / "99.png")
+    assert sorted([*others, "99.png", stranger.image]) in analysed_groups(folder)
+
+
 def test_no_rates_come_from_groups_that_the_matcher_made(folder, tmp_path, capsys):
     laid_out(folder, flat)
     assert main(["evaluate", str(folder), str(tmp_path / "out")]) == 0

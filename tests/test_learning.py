@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from iris_core import share_out
 from iris_core.cli.main import main
 from iris_core.errors import CancelledError, UserError
 from iris_core.methods.segmentation.classifier import PixelClassifier
@@ -15,8 +16,9 @@ from iris_core.methods.segmentation.proposal import propose
 from iris_core.methods.segmentation.tuning import tune
 from iris_core.model.labels import Label
 from iris_core.project.collection import Collection
+from iris_core.project.tuned import keep_networks
 from iris_core.workflows import learning, review
-from iris_core.workflows.learnt import Learnt, adopt, keep_networks, load_learnt
+from iris_core.workflows.learnt import Learnt, adopt, load_learnt
 from tests.eyes import iou, render, save, truth_of
 from training.storage import DETAIL_WEIGHTS
 
@@ -107,12 +109,21 @@ def test_project_opens_without_its_tuned_networks(tmp_path):
     save(tmp_path / "a.png", render(0).pixels)
     packaged = method_name(tmp_path)
     with Collection(tmp_path) as collection:
-        adopt(collection, Learnt(networks=keep_networks(collection, weights_bytes(read_weights()))))
+        adopt(collection, Learnt(networks=keep_networks(collection.project, weights_bytes(read_weights()))))
         assert collection.method.name != packaged
         collection.method.networks.write_bytes(b"cut short")
     with Collection(tmp_path) as collection:
         assert collection.method.name == packaged
         assert any("tuned networks" in notice for notice in collection.notices)
+
+
+def test_a_share_proposes_as_its_project_does(collection, tmp_path):
+    weights = {key: 1.01 * array for key, array in read_weights().items()}
+    adopt(collection, Learnt(networks=keep_networks(collection.project, weights_bytes(weights))))
+    (share,) = share_out(collection, tmp_path / "shares", ["first"])
+    with Collection(collection.folder, share) as theirs:
+        assert theirs.method.name == collection.method.name
+        assert theirs.method.name.startswith("tuned-")
 
 
 @needs_torch

@@ -2,17 +2,17 @@
 
 import threading
 
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from iris_core import Collection
 from iris_core.methods.segmentation import proposal
 from iris_core.project import cache, contents, database
 from iris_core.project.database import STORE_FILE
-from iris_core.workflows import review
+from iris_core.workflows import applying, review
 from iris_gui import opening
 from iris_gui.app import start
 from iris_gui.widgets.glance import Glance
-from tests.eyes import paint, render, save
+from tests.eyes import FRAMES, paint, render, save
 
 
 def dab(user, angle):
@@ -136,3 +136,45 @@ def test_the_glance_is_the_picture_that_the_folder_opens_at(user, folder):
     user.wait(lambda: window.workspace.is_reviewing)
     assert window.workspace.review.session.frame.image == "b/2.png"
     window.close()
+
+
+def test_large_changes_are_made_and_undone_in_the_background(user, folder, monkeypatch):
+    monkeypatch.setattr(applying, "_FEW_CHANGES", 3)
+    user.open(folder).finish_analysis()
+    user.press("Ctrl+A", "X")
+    assert user.session.overview.reviewed == FRAMES
+    assert user.session.overview.chosen(user.session.sequence) == []
+    user.press("Ctrl+Z")
+    assert user.session.overview.reviewed == 0
+    assert user.session.overview.chosen(user.session.sequence)
+    user.press("Ctrl+Y", settle=False)
+    user.press("Ctrl+W", settle=False)
+    with Collection(folder) as collection:
+        assert {collection.review(frame) for frame in collection.sequences[0].frames} == {"rejected"}
+
+
+def test_a_frame_that_was_read_ahead_is_not_shown_once_it_has_changed(user, folder):
+    foreseen = []
+    user.open(folder).session.foreseen.connect(foreseen.append)
+    user.press("D")
+    user.wait(lambda: foreseen and foreseen[-1].frame.image == "a/3.png")
+    painted = paint(user.session.collection, "a/3.png")
+    user.press("D")
+    assert user.annotation == painted
+    assert user.page.editor.preview.draft.annotation == painted
+
+
+def test_the_matrix_is_drawn_again_after_an_edit(user, folder):
+    def drawn():
+        QApplication.processEvents()
+        return user.page.matrix.matrix.grab().toImage()
+
+    user.open(folder).finish_analysis()
+    first = drawn()
+    user.press("D")
+    second = drawn()
+    user.press("A")
+    assert drawn() == first != second
+    user.press("H", "X", "H")
+    user.session.go("a/1.png")
+    user.wait(lambda: drawn() != first, 5)

@@ -5,7 +5,7 @@ import time
 from PySide6.QtCore import QEvent, QPointF, QSettings, Qt
 from PySide6.QtGui import QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QPushButton
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPushButton
 
 from iris_gui.app import start
 
@@ -55,7 +55,7 @@ class User:
 
     def settle(self):
         self.wait(lambda: self.window.workspace.review and self.session.is_settled and self.page.matrix.shown)
-        self.wait(lambda: not self.page.editor.supply.worker.is_busy)
+        self.wait(lambda: self.page.sequences.is_settled and not self.page.editor.supply.worker.is_busy)
 
     def finish_analysis(self):
         self.wait(lambda: len(self.session.overview.verdicts) == len(self.session.overview.sequences), 3600)
@@ -118,6 +118,12 @@ class User:
     def dialog(self, kind=QDialog):
         self.wait(lambda: isinstance(QApplication.activeModalWidget(), kind))
         return QApplication.activeModalWidget()
+
+    def pick_path(self, path):
+        """In the file dialog that is open."""
+        picker = self.dialog(QFileDialog)
+        picker.fileSelected.emit(str(path))
+        picker.close()
 
     def push(self, title):
         within = QApplication.activeModalWidget() or self.window

@@ -72,11 +72,7 @@ def group_frames(
     eyes.update(by_iris)
     if pattern:
         eyes |= eyes_by_pattern(frames, pattern)
-    # A frame that was moved to an iris's group follows that iris, even if the group has been named anew.
-    eyes |= {
-        image: by_iris.get(eye.removesuffix(BY_IRIS), eye) if is_by_iris(eye) else eye
-        for image, eye in assigned.items()
-    }
+    eyes |= {image: present_name(eye, by_iris) for image, eye in assigned.items()}
     members: dict[str, list[Frame]] = defaultdict(list)
     for frame in frames:
         members[eyes[frame.image]].append(frame)
@@ -94,6 +90,11 @@ def group_frames(
 def is_by_iris(eye: str) -> bool:
     """Whether the matcher made this group, which is then no label to measure the matcher by."""
     return eye.endswith(BY_IRIS)
+
+
+def present_name(eye: str, by_iris: Mapping[str, str]) -> str:
+    """A frame that was moved to an iris's group follows that iris, even if the group has been named anew."""
+    return by_iris.get(eye.removesuffix(BY_IRIS), eye) if is_by_iris(eye) else eye
 
 
 def is_unwrap(frame: Frame) -> bool:

@@ -22,7 +22,7 @@ from iris_core.display.overlay import (
 )
 from iris_core.editing.painting import Draft, Ink, Patch
 from iris_core.model.annotation import LID_REACH, Annotation
-from iris_core.model.geometry import clipped_box, unwrap, unwrap_flags, whole_box
+from iris_core.model.geometry import box_around, clipped_box, unwrap, unwrap_flags, whole_box
 from iris_core.model.labels import ANY_OCCLUDER, Label
 
 
@@ -56,7 +56,7 @@ class Preview:
         self, picture: Picture, annotation: Annotation, appearance: Appearance, against: Annotation | None = None
     ) -> None:
         """With `against`, the image shows where that annotation's mask differs from this one's."""
-        self.grey, self._appearance = picture.grey, appearance
+        self.grey, self.appearance = picture.grey, appearance
         pixels = picture.grey if against else picture.pixels
         self.image = toned(lifted(pixels, annotation.ring) if appearance.lifts_iris else pixels, appearance)
         if against:
@@ -71,6 +71,7 @@ class Preview:
         self._at_first[annotation.painted.slices] = self.draft.painted[annotation.painted.slices]
         self._shaded = np.zeros(annotation.size, np.uint8)
         self.overlay = np.zeros((*annotation.size, 4), np.uint8)
+        self.marked_box: Box | None = None  # beyond it, `overlay` is clear
         ring = annotation.ring
         self._maps = ring.strip_maps() if ring and ring.is_valid else None
         self.strip = unwrap(self.image, ring) if ring and self._maps else None
@@ -89,11 +90,12 @@ class Preview:
             for rim in (1, 2)
         )
         within = tuple(slice(a.start - b.start, a.stop - b.start) for a, b in zip(inner, outer, strict=True))
+        self.marked_box = box_around(self.marked_box or outer, outer)
         names = tuple(self.draft.layers)
-        self.overlay[inner] = coloured(self._shaded[outer], self._appearance, names)[within]
+        self.overlay[inner] = coloured(self._shaded[outer], self.appearance, names)[within]
         if self._maps:
             unwrapped = cv2.remap(self._shaded, *self._maps, cv2.INTER_NEAREST, borderValue=(int(Label.OTHER),))
-            self.strip_overlay = coloured(unwrapped, self._appearance, names)
+            self.strip_overlay = coloured(unwrapped, self.appearance, names)
 
     def _shades(self, box: Box) -> Bytes:
         """Indices into the palette."""

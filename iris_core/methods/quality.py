@@ -104,7 +104,7 @@ def measure(grey: Bytes, flags: Bytes, ring: Ring) -> Measures:
     weber = max(iris_grey - pupil_grey, 0) / (20 + pupil_grey)
 
     x, y = ring.strip_maps((32, 256))
-    marks = cv2.remap(flags, x, y, cv2.INTER_NEAREST, borderValue=(int(Label.OTHER),))
+    marks: Bytes = cv2.remap(flags, x, y, cv2.INTER_NEAREST, borderValue=(int(Label.OTHER),))
     areas = cv2.magnitude(x - pupil.x, y - pupil.y) * np.hypot(x[-1] - x[0], y[-1] - y[0])
     clear = _is_clear(marks)
 

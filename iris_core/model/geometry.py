@@ -273,6 +273,11 @@ def clipped_box(left: float, top: float, right: float, bottom: float, size: Size
     return span(top, bottom, size[0]), span(left, right, size[1])
 
 
+def box_around(first: Box, second: Box) -> Box:
+    rows, columns = (slice(min(a.start, b.start), max(a.stop, b.stop)) for a, b in zip(first, second, strict=True))
+    return rows, columns
+
+
 def whole_box(size: Size) -> Box:
     return slice(0, size[0]), slice(0, size[1])
 

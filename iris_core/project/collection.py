@@ -24,7 +24,7 @@ from iris_core.methods.matching.matcher import Matcher
 from iris_core.methods.matching.matchers import matcher_named
 from iris_core.model.annotation import Annotation
 from iris_core.progress import Progress, reporting, silently
-from iris_core.project import assignment, regrouping
+from iris_core.project import assignment, regrouping, tuned
 from iris_core.project.archive import reading
 from iris_core.project.assignment import Assignment
 from iris_core.project.binding import Binding
@@ -77,6 +77,7 @@ class Collection:
                 given = self.store.settings.get(assignment.SETTING)
                 self.assignment = Assignment.from_stored(given) if given else None  # if the project is a share
                 self.author = (author or "").strip() or (self.assignment.person if self.assignment else _login_name())
+                tuned.unpack(self.store.settings, self.project)
                 self._bind(frames, progress)
         except BaseException:
             self.store.close(discard=True)
@@ -301,9 +302,8 @@ class Collection:
 
     def images_affected_by(self, changes: Changes) -> set[str]:
         """Under their present names, and with the equal pictures that may show the same marks."""
-        return {
-            frame.image for change in changes.values() for frame in self.contents.frames_showing(change.picture)
-        } & self.frames.keys()
+        showing = (frame.image for change in changes.values() for frame in self.contents.frames_showing(change.picture))
+        return {image for image in showing if image in self.frames}
 
     def picture_id(self, frame: Frame) -> str:
         """Names the picture's content. The first call reads the file; empty if that fails."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from iris_core.dataset.frames import Frame
-from iris_core.dataset.layouts import group_frames
+from iris_core.dataset.layouts import group_frames, present_name
 
 
 class Groups:
@@ -18,7 +18,7 @@ class Groups:
         moved: Mapping[str, str],
     ) -> None:
         """`listed`, `by_iris` and `moved` give eyes by image. `moved` outranks all else."""
-        self._frames = frames
+        self._frames, self._by_iris = frames, by_iris
         self._unmoved = self.sequences = group_frames(list(frames.values()), listed, pattern, by_iris)
         self._moved: dict[str, str] = {}
         self.move(moved)
@@ -36,7 +36,7 @@ class Groups:
 
     def move(self, eyes: Mapping[str, str]) -> None:
         """An empty eye takes a move back. The sequences that nothing leaves or joins stay the same objects."""
-        eyes = {image: eye for image, eye in eyes.items() if image in self._frames}
+        eyes = {image: present_name(eye, self._by_iris) for image, eye in eyes.items() if image in self._frames}
         if not eyes:
             return
         affected = set(map(self._eye_of, eyes))

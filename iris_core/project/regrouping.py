@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from iris_core.dataset.content import file_name
 from iris_core.dataset.frames import Frame
-from iris_core.dataset.layouts import group_frames
+from iris_core.dataset.layouts import BY_IRIS, group_frames
 from iris_core.progress import Progress
 from iris_core.project.binding import Binding
 from iris_core.project.following import renames
@@ -24,7 +24,9 @@ def follow_renames(
     files = renames(binding.before.files, binding.contents, progress)
     images = renamed_images(frames, files) if files else {}
     if images and has_moves(binding):
-        _rename_moves(binding, frames, _renamed_eyes(frames, images, settings.manifest, settings.pattern), author)
+        eyes = _renamed_eyes(frames, images, settings.manifest, settings.pattern)
+        eyes |= {old + BY_IRIS: new + BY_IRIS for old, new in images.items()}
+        _rename_moves(binding, frames, eyes, author)
     if binding.is_from_format_1 and has_moves(binding):
         eyes = _joined_eyes(frames, renamed_manifest(settings.manifest, images), settings.pattern)
         _rename_moves(binding, frames, eyes, author)

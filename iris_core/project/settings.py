@@ -12,8 +12,8 @@ from iris_core.methods.matching.matchers import DEFAULT_MATCHER, MATCHERS, match
 from iris_core.methods.segmentation.classifier import PixelClassifier
 from iris_core.methods.segmentation.proposal import Method
 from iris_core.methods.segmentation.segmenters import BUILT_IN, OwnMethod
+from iris_core.project.tuned import NETWORKS_FOLDER
 
-NETWORKS_FOLDER = "networks"
 # These speak of one folder's files, so each collection that shares a project has its own.
 OF_THE_FOLDER = frozenset(["pattern", "manifest", "by_iris", "distances_file", "quality_file", "place"])
 

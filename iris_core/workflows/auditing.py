@@ -13,6 +13,7 @@ from iris_core.choice.screening import STRANGERS
 from iris_core.choice.verdicts import Verdict
 from iris_core.dataset.frames import Frame, Sequence
 from iris_core.errors import UserError
+from iris_core.formats.drafts import write_whole
 from iris_core.formats.tables import table_bytes
 from iris_core.methods.analysis import Analysis
 from iris_core.methods.matching.distance import Gallery, distance, upper_blocks
@@ -163,11 +164,7 @@ def write_findings(findings: list[AuditFinding], out: str | PathLike[str]) -> No
         (own.kind.value, own.image, own.other, "" if own.distance is None else round(own.distance, 4))
         for own in findings
     ]
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(table_bytes(COLUMNS, rows))
-    except OSError as error:
-        raise UserError(f"Cannot write {path}: {error.strerror}.") from error
+    write_whole(path, table_bytes(COLUMNS, rows))
 
 
 def tally(findings: list[AuditFinding]) -> str:

@@ -19,8 +19,9 @@ from iris_core.methods.segmentation.tuning.tune import can_tune, tuned_weights
 from iris_core.model.mask_scores import score_mask
 from iris_core.progress import Progress, reporting, silently
 from iris_core.project.collection import Collection
+from iris_core.project.tuned import keep_networks
 from iris_core.wording import counted
-from iris_core.workflows.learnt import Learnt, adopt, keep_networks
+from iris_core.workflows.learnt import Learnt, adopt
 
 MIN_FRAMES = 4
 GROSS_IOU = 0.7  # under this, a proposal is quicker to redo than to correct
@@ -97,7 +98,7 @@ def learn_from_accepted(collection: Collection, progress: Progress = silently) -
         best = max(scores, key=lambda method: (scores[method].beats(before), scores[method].mean_iou))
         learnt = None
         if scores[best].beats(before):
-            networks = keep_networks(collection, best.networks.read_bytes()) if best.networks else ""
+            networks = keep_networks(collection.project, best.networks.read_bytes()) if best.networks else ""
             learnt = Learnt(best.classifier.to_json() if best.classifier else "", networks)
     return LearningResult(learnt, len(fitted), len(tested), len(eyes) > 1, before, scores[best])
 

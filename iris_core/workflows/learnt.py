@@ -1,16 +1,15 @@
 """What a project has learnt: adopting it, undoing that, and passing it on as a file of plain arrays."""
 
-import hashlib
 from dataclasses import asdict, dataclass
 from os import PathLike
 from pathlib import Path
 
 from iris_core.errors import UserError
-from iris_core.formats.drafts import drafting
+from iris_core.formats.drafts import write_whole
 from iris_core.methods.segmentation.classifier import PixelClassifier
 from iris_core.methods.segmentation.networks import checked_networks, read_arrays, read_weights, weights_bytes
 from iris_core.project.collection import Collection
-from iris_core.project.settings import NETWORKS_FOLDER
+from iris_core.project.tuned import keep_networks
 
 _EARLIER = "before_learning"  # the stored settings that each adoption replaced, oldest first
 _UNDO_DEPTH = 10
@@ -42,13 +41,6 @@ def undo_learning(collection: Collection) -> None:
     collection.remember(_EARLIER, earlier[:-1])
 
 
-def keep_networks(collection: Collection, content: bytes) -> str:
-    """Store a weights file in the project, and return the name for `Learnt.networks`."""
-    name = f"{hashlib.sha256(content).hexdigest()[:16]}.npz"
-    _write(collection.project / NETWORKS_FOLDER / name, content)
-    return name
-
-
 def save_learnt(collection: Collection, path: str | PathLike[str]) -> None:
     """Write the tuned networks and the classifier as one NumPy `.npz` file."""
     method = collection.method
@@ -57,7 +49,7 @@ def save_learnt(collection: Collection, path: str | PathLike[str]) -> None:
     if Path(path).suffix != ".npz":
         raise UserError(f"The file's name must end in .npz, and {path} does not.")
     weights = read_weights(method.networks) if method.networks else {}
-    _write(Path(path), weights_bytes(weights, exact=method.classifier.to_arrays() if method.classifier else {}))
+    write_whole(Path(path), weights_bytes(weights, exact=method.classifier.to_arrays() if method.classifier else {}))
 
 
 def load_learnt(collection: Collection, path: str | PathLike[str]) -> Learnt:
@@ -67,10 +59,5 @@ def load_learnt(collection: Collection, path: str | PathLike[str]) -> Learnt:
     classifier, weights = PixelClassifier.from_arrays(arrays), checked_networks(arrays, Path(path))
     if not (classifier or weights):
         raise UserError(f"{path} holds nothing that Iris GUI has learnt.")
-    networks = keep_networks(collection, weights_bytes(weights)) if weights else ""
+    networks = keep_networks(collection.project, weights_bytes(weights)) if weights else ""
     return Learnt(classifier.to_json() if classifier else "", networks)
-
-
-def _write(path: Path, content: bytes) -> None:
-    with drafting(path) as draft:
-        draft.write_bytes(content)

@@ -99,9 +99,9 @@ class Overview:
     def _awaits_a_look(self, frame: Frame) -> bool:
         return self.collection.state(frame).awaits_a_look or self.collection.review(frame) == "proposed"
 
-    def listing(self, text: str, filter_name: str, order: str, *, descending: bool) -> list[Sequence]:
-        admits, key, text = FILTERS[filter_name], ORDERS[order], text.strip().casefold()
-        found = [own for own, summary in self._summaries.items() if text in own.name.casefold() and admits(summary)]
+    def listing(self, filter_name: str, order: str, *, descending: bool) -> list[Sequence]:
+        admits, key = FILTERS[filter_name], ORDERS[order]
+        found = [own for own, summary in self._summaries.items() if admits(summary)]
         found.sort(key=lambda sequence: key(self._summaries[sequence]))
         return found[::-1] if descending else found
 

@@ -28,6 +28,8 @@ def narrowed(
 
     A frame is found if `text` is in its sequence's name or it is among `mentioning`, and it is among any `wanted`.
     """
+    if not text and wanted is None:
+        return sequences, None
     named = {sequence for sequence in sequences if text.casefold() in sequence.name.casefold()}
     if wanted is None and not mentioning:
         return [sequence for sequence in sequences if sequence in named], None
@@ -50,24 +52,24 @@ class Search:
     def mentioning(self, text: str) -> set[str]:
         """The images with `text` in their note, their author or a tag, whatever the capitals."""
         text = text.strip().casefold()
-        states = self._states()
+        states = self._states().items()
         return {image for image, own in states if text in "\n".join([own.note, own.author, *own.tags]).casefold()}
 
     def matching(self, query: Query) -> set[str]:
         """Images. Asking for a class reads the project's file."""
         return {
             image
-            for image, state in self._states()
+            for image, state in self._states().items()
             if query.review in ("", state.review)
             and query.tag in ("", *state.tags)
             and (not query.own_class or query.own_class in self._classes_in(state.annotation))
         }
 
     def tags_in_use(self) -> set[str]:
-        return {tag for _, state in self._states() for tag in state.tags}
+        return {tag for state in self._states().values() if state.tags for tag in state.tags}
 
-    def _states(self) -> list[tuple[str, FrameState]]:
-        return list(self._collection.binding.states.items())  # a copy, since another thread may be changing them
+    def _states(self) -> dict[str, FrameState]:
+        return self._collection.binding.states.copy()  # another thread may be changing them
 
     def _classes_in(self, name: str) -> set[str]:
         if name not in self._classes:

@@ -3,7 +3,8 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
+from PySide6.QtCore import QStringListModel
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QListView, QWidget
 
 from iris_core.dataset.frames import Frame
 from iris_core.dataset.layouts import check_pattern, group_frames
@@ -80,14 +81,12 @@ class MoveDialog(Form):
     def __init__(
         self, parent: QWidget, session: Session, title: str, frames: list[Frame], suggestion: str = ""
     ) -> None:
-        super().__init__(
-            parent,
-            title,
-            "Move",
-            lambda: self._move(session, title, frames),
-        )
+        super().__init__(parent, title, "Move", partial(self._move, session, title, frames))
         self.eye = QComboBox(editable=True)
-        self.eye.addItems(list(dict.fromkeys(sequence.eye for sequence in session.overview.sequences)))
+        # Or Qt would measure each of what may be 70,000 names.
+        self.eye.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.eye.setView(QListView(uniformItemSizes=True))
+        self.eye.setModel(QStringListModel(list({sequence.eye: None for sequence in session.overview.sequences}), self))
         self.eye.setEditText(suggestion)
         self.fields.addRow(label(f"Move {counted(len(frames), 'frame')} to this sequence. A new name makes a new one."))
         self.fields.addRow(self.eye)

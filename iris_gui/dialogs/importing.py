@@ -131,10 +131,10 @@ class ImportDialog(Form):
             raise UserError("The masks do not show what their values mean. Choose, and check it in the preview.")
 
         def finish(imported: Imported) -> None:
-            session.do("Import", imported.changes)
             details = imported.details()
             more = [f"And {len(details) - _MOST_DETAILS:,} more."] if len(details) > _MOST_DETAILS else []
-            ask(parent, "\n".join([imported.summary(), *details[:_MOST_DETAILS], *more]))
+            summary = "\n".join([imported.summary(), *details[:_MOST_DETAILS], *more])
+            session.do("Import", imported.changes, then=partial(ask, parent, summary))
 
         accept, replace = self.accepts.isChecked(), self.replaces.isChecked()
         work = partial(import_changes, session.collection, self._plan, options, accept=accept, replace=replace)

@@ -23,7 +23,7 @@ from iris_core.model.labels import Label
 from iris_core.model.vocabulary import OwnClass
 from iris_core.workflows import review
 from iris_gui.state.cues import CueSupply
-from iris_gui.state.session import Session
+from iris_gui.state.session import Session, Shown
 from iris_gui.state.vocabulary import OwnTerms
 
 MAX_BRUSH = 400
@@ -100,7 +100,9 @@ class Editor(QObject):
         self._drawn: Annotation | None = None  # an edit that the preview shows already
         self._last: _LastStroke | None = None
         self._wand: Wand | None = None
+        self._prepared: tuple[Shown, Preview] | None = None
         session.loaded.connect(self.reset)
+        session.foreseen.connect(self._prepare)
         session.moved.connect(self._arrive)
         self.supply.arrived.connect(self._hover)
         self.terms.changed.connect(self._follow_terms)
@@ -176,8 +178,7 @@ class Editor(QObject):
         if shown and self.preview and shown.annotation is drawn and not self.shows_disagreement:
             self.preview.draft.annotation = shown.annotation
         elif shown:
-            against = shown.proposal if self._compares else None
-            self.preview = Preview(shown.picture, shown.annotation, self.appearance, against)
+            self.preview = self._preview_of(shown)
         elif session.unreadable:
             self.preview = None
         self.supply.follow(wanted=self.tool.uses_cues)
@@ -238,6 +239,18 @@ class Editor(QObject):
     @property
     def _compares(self) -> bool:
         return self.shows_disagreement and not self.session.blind
+
+    def _prepare(self, shown: Shown) -> None:
+        if not self._gesture:
+            self._prepared = shown, Preview(shown.picture, shown.annotation, self.appearance)
+
+    def _preview_of(self, shown: Shown) -> Preview:
+        if self._compares:
+            return Preview(shown.picture, shown.annotation, self.appearance, against=shown.proposal)
+        prepared, self._prepared = self._prepared, None
+        if prepared and prepared[0] is shown and prepared[1].appearance == self.appearance:
+            return prepared[1]
+        return Preview(shown.picture, shown.annotation, self.appearance)
 
     def _begin(self, press: Pointer) -> None:
         self.began.emit()

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoStack
@@ -17,9 +17,10 @@ from iris_core.model.annotation import Annotation
 from iris_core.model.problems import Finding, Problem, describe
 from iris_core.progress import Progress
 from iris_core.project.collection import Collection
-from iris_core.project.results import Comparison
-from iris_core.project.state import Changes
+from iris_core.project.results import Comparison, FrameSnapshot
+from iris_core.project.state import Changes, FrameState
 from iris_core.workflows import review
+from iris_core.workflows.applying import Applied, apply_changes, is_quick
 from iris_core.workflows.grouping import grouping_notice
 from iris_core.workflows.overview import Overview
 from iris_gui.state.judging import Judging
@@ -42,11 +43,26 @@ class Shown:
     proposal: Annotation
 
 
+class _Source(NamedTuple):
+    """All that a `Shown` follows from."""
+
+    snapshot: FrameSnapshot
+    method: str
+    blind: bool
+
+
+class _Ahead(NamedTuple):
+    source: _Source
+    shown: Shown
+
+
 class Session(QObject):
     moved = Signal()  # to another frame
     loaded = Signal()  # `shown` changed
+    foreseen = Signal(Shown)  # what will probably be shown next
     compared = Signal()  # `comparison` changed
     worked = Signal()  # a person's work, or a summary, changed
+    applied = Signal()  # a step was done, undone or redone
     reanalysing = Signal()  # the sequences or the settings changed
     notice = Signal(str)
     failed = Signal(str)
@@ -60,6 +76,7 @@ class Session(QObject):
         self._chose_blind = bool(self.collection.recall("blind"))
         self.shown: Shown | None = None  # None while loading, and for an unreadable file
         self.unreadable = ""
+        self._ahead: _Ahead | None = None
         self._grouping_told = (False, False)
         self._table_stamps = self.collection.table_stamps()
         self._place_at(self.collection.recall("place", ""))
@@ -95,6 +112,8 @@ class Session(QObject):
         QTimer.singleShot(50, self, self.judging.compare)
 
     def close(self, *, discard_unsaved: bool = False) -> None:
+        if not self.task.can_cancel:
+            self.task.hurry(None)
         self._remember_place()
         self.collection.close(discard_unsaved=discard_unsaved)
         for timer in (self._watch, self._resting, self._reading_ahead):
@@ -191,7 +210,7 @@ class Session(QObject):
 
         self.require_idle()
         self.analysis.cancel()
-        self.task.start(title, work_and_survey, done, patience=_PATIENCE)
+        self.task.start(title, work_and_survey, done, patience=_PATIENCE / 2)
 
     def change(self, title: str, changes: Callable[[Progress], Changes]) -> None:
         """One step of the undo history, for changes that take reading or computing."""
@@ -218,40 +237,65 @@ class Session(QObject):
         self._loader.request(edited, finish, patience=_PATIENCE)
 
     def do(
-        self, title: str, changes: Changes, *, merges: bool = False, shown: Shown | None = None, place: str = ""
+        self,
+        title: str,
+        changes: Changes,
+        *,
+        merges: bool = False,
+        shown: Shown | None = None,
+        place: str = "",
+        then: Callable[[], object] = bool,
     ) -> None:
-        """One step of the undo history. `shown` spares loading what is in hand. Undo goes to the image `place`."""
+        """One step of the undo history. `shown` spares loading what is in hand. Undo goes to the image `place`.
+
+        Large changes are made in the background, so whatever depends on them belongs in `then`.
+        """
         self.require_editable()
         if self.collection.sequences is not self.overview.sequences:  # the work that made the changes regrouped too
             self.start_over()
-        if changes:
-            self.collection.keeps_groups = True
-            image = place or (self.frame.image if self.frame.image in changes else next(iter(changes)))
-            self.history.push(Step(title, self._apply(changes, shown), image, self._turn, merges=merges))
+        if not changes:
+            then()
+            return
+        self.collection.keeps_groups = True
+        image = place or (self.frame.image if self.frame.image in changes else next(iter(changes)))
 
-    def _turn(self, changes: Changes, image: str) -> Changes:
+        def record(inverse: Changes) -> None:
+            self.history.push(Step(title, inverse, image, self._turn, merges=merges))
+            then()
+
+        self._apply(changes, shown, record)
+
+    def _turn(self, changes: Changes, image: str, keep: Callable[[Changes], None]) -> None:
         self.go((self.collection.image_now(changes[image]) or self.frame.image) if image in changes else image)
-        return self._apply(changes, None)
+        self._apply(changes, None, keep)
 
-    def _apply(self, changes: Changes, shown: Shown | None) -> Changes:
+    def _apply(self, changes: Changes, shown: Shown | None, keep: Callable[[Changes], None]) -> None:
+        """`keep` gets the changes that undo these."""
         before = self.collection.state(self.frame)
-        inverse = self.collection.apply(changes)
-        affected = self.collection.images_affected_by(changes)
-        if self.collection.sequences is not self.overview.sequences:
-            overview = Overview(self.collection, self.overview)
-            for sequence in {overview.sequence_of[image] for image in affected}:
-                overview.update(sequence, None)
-            self._take_overview(overview)
-            return inverse
+
+        def finish(applied: Applied) -> None:
+            self._take(applied, before, shown)
+            keep(applied.inverse)
+            self.applied.emit()
+
+        if is_quick(self.collection, changes):
+            finish(apply_changes(self.overview, changes))
+        else:
+            self.analysis.cancel()
+            self.task.see_through("Changing", partial(apply_changes, self.overview, changes), finish)
+
+    def _take(self, applied: Applied, before: FrameState, shown: Shown | None) -> None:
+        if applied.overview:
+            self._take_overview(applied.overview)
+            return
         has_other_marks = self.collection.state(self.frame).annotation != before.annotation
         if shown:
             self.shown = shown
             self.loaded.emit()
-        elif has_other_marks or self.blind or not affected.issubset(changes):
+        elif has_other_marks or self.blind or not applied.affected.issubset(applied.inverse):
             self._load()
-        self.judging.outdate({self.overview.sequence_of[image] for image in affected})
+        self.judging.outdate({self.overview.sequence_of[image] for image in applied.affected})
         self.worked.emit()
-        return inverse
 
     def start_over(self) -> None:
         """After the collection's files, sequences or settings have changed."""
@@ -314,6 +358,11 @@ class Session(QObject):
 
     def _load(self, patience: float = _PATIENCE) -> None:
         self.shown, self.unreadable = None, ""
+        ahead, self._ahead = self._ahead, None
+        if ahead and ahead.shown.frame == self.frame and ahead.source == self._source_of(self.frame):
+            self._loader.forget()
+            self._show(ahead.shown)
+            return
         self._loader.request(partial(_read, self.collection, self.frame, self.blind), self._show, patience=patience)
         if self._loader.is_busy:
             self.loaded.emit()
@@ -329,8 +378,25 @@ class Session(QObject):
         self._reading_ahead.start()
 
     def _read_ahead(self) -> None:
-        for upcoming in self.sequence.frames[self.index + 1 : self.index + 2]:
-            self._prefetcher.request(partial(_read, self.collection, upcoming, self._is_blind(upcoming)))
+        """Even with all in the cache, handing the next frame to another thread and back takes a millisecond."""
+        if self.index + 1 == len(self.sequence.frames):
+            return
+        upcoming = self.sequence.frames[self.index + 1]
+
+        def read() -> _Ahead | None:
+            source = self._source_of(upcoming)
+            shown = _read(self.collection, upcoming, source.blind)
+            return _Ahead(source, shown) if isinstance(shown, Shown) and source == self._source_of(upcoming) else None
+
+        def keep(ahead: _Ahead | None) -> None:
+            self._ahead = ahead
+            if ahead:
+                self.foreseen.emit(ahead.shown)
+
+        self._prefetcher.request(read, keep)
+
+    def _source_of(self, frame: Frame) -> _Source:
+        return _Source(self.collection.snapshot(frame), self.collection.method.name, self._is_blind(frame))
 
     def _remember_place(self) -> None:
         if not self.collection.saving_failure:  # or it would count as unsaved work

@@ -6,14 +6,14 @@ from PySide6.QtGui import QUndoCommand
 
 from iris_core.project.state import Changes
 
+Turn = Callable[[Changes, str, Callable[[Changes], None]], None]
+
 
 class Step(QUndoCommand):
     """It is pushed once its changes are made, and holds those that take it the other way."""
 
-    def __init__(
-        self, title: str, inverse: Changes, image: str, turn: Callable[[Changes, str], Changes], *, merges: bool
-    ) -> None:
-        """`turn` goes to `image`, applies changes and returns their inverse. Steps that `merge` join."""
+    def __init__(self, title: str, inverse: Changes, image: str, turn: Turn, *, merges: bool) -> None:
+        """`turn` goes to `image`, applies changes and hands back their inverse. Steps that `merge` join."""
         super().__init__(title)
         self._other_way, self._image, self._turn, self._merges = inverse, image, turn, merges
         self._is_new = True
@@ -24,7 +24,10 @@ class Step(QUndoCommand):
         self._is_new = False
 
     def undo(self) -> None:
-        self._other_way = self._turn(self._other_way, self._image)
+        self._turn(self._other_way, self._image, self._keep)
+
+    def _keep(self, inverse: Changes) -> None:
+        self._other_way = inverse
 
     def id(self) -> int:
         return 1 if self._merges else -1

@@ -40,8 +40,8 @@ class Worker(QObject):
         else:
             future.add_done_callback(self._announce)
 
-    def hurry(self, patience: float) -> None:
-        """Deliver the result before this returns, if it comes within `patience` seconds."""
+    def hurry(self, patience: float | None) -> None:
+        """Deliver the result before this returns, if it comes within `patience` seconds. None waits for it."""
         if self._pending and wait([self._pending[0]], patience).done:
             self._deliver()
 
@@ -103,13 +103,21 @@ class Task(Worker):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.meter = Meter("")
+        self.can_cancel = True
 
     def start(
         self, title: str, work: Callable[[Progress], T], done: Callable[[T], object] = id, *, patience: float = 0
     ) -> None:
         self.cancel()
         meter = self.meter = Meter(title)
+        self.can_cancel = True
         self.request(lambda: work(meter), lambda result: meter.cancelled or done(result), patience=patience)
+
+    def see_through(self, title: str, work: Callable[[], T], done: Callable[[T], object]) -> None:
+        """Work that cannot be cancelled, because its result must not be lost."""
+        self.cancel()
+        self.meter, self.can_cancel = Meter(title), False
+        self.request(work, done)
 
     def cancel(self) -> None:
         self.meter.cancelled = True

@@ -59,7 +59,8 @@ class AuditPage(QWidget):
         self.setLayout(layout)
         self.pair.opened.connect(lambda image: self.opened.emit([image]))
         self._comparer.failed.connect(self.pair.summary.setText)
-        session.history.indexChanged.connect(self._follow_history)
+        for signal in (session.history.indexChanged, session.applied):
+            signal.connect(self._follow_history)
 
     @property
     def current(self) -> int:
@@ -74,8 +75,7 @@ class AuditPage(QWidget):
         session.require_editable()
 
         def apply(changes: Changes) -> None:
-            session.do(remedies.REMEDIES[finding.kind], changes)
-            self._go_past(place)
+            session.do(remedies.REMEDIES[finding.kind], changes, then=partial(self._go_past, place))
 
         session.run("Correcting", partial(remedies.remedy, session.collection, finding), apply)
 

@@ -2,9 +2,10 @@
 
 import math
 
-from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
+    QImage,
     QMouseEvent,
     QPainter,
     QPaintEvent,
@@ -15,11 +16,11 @@ from PySide6.QtGui import (
     QTransform,
 )
 
-from iris_core.arrays import Bytes, Floats, Point
+from iris_core.arrays import Box, Bytes, Floats, Point
 from iris_core.display.preview import Preview
 from iris_core.editing import lids
 from iris_core.editing.surfaces import Surface
-from iris_core.model.geometry import Boundary
+from iris_core.model.geometry import Boundary, size_of, whole_box
 from iris_core.model.labels import Label
 from iris_gui.state.editor import Editor, Pointer
 from iris_gui.widgets.basic import as_image
@@ -28,6 +29,7 @@ from iris_gui.widgets.zooming import PointerKind, Zooming
 _BACKDROP = QColor("#121316")
 _GRAB = 7  # screen pixels
 _DOT = 3.5
+_MOST_CONVERTED = 1_000_000  # pixels. Qt scales its own format twice as fast, which repays converting so many.
 _CRISP_FROM = 2  # screen pixels to one of the picture's
 
 
@@ -78,17 +80,25 @@ class Canvas(Zooming):
         painter.setPen("#e3e6ea")
         painter.drawText(box, flags, text)
 
-    def draw_pixels(self, painter: QPainter, pixels: Bytes, corner: Point = (0, 0)) -> None:
+    def draw_pixels(self, painter: QPainter, pixels: Bytes, corner: Point = (0, 0), part: Box | None = None) -> None:
+        """`corner` is where `pixels` begin. Only `part` of them is drawn."""
+        image = as_image(pixels)
+        if not image.hasAlphaChannel() and image.width() * image.height() < _MOST_CONVERTED:
+            image = image.convertToFormat(QImage.Format.Format_RGB32)
+        rows, columns = part or whole_box(size_of(pixels))
+        source = QRectF(QPointF(columns.start, rows.start), QPointF(columns.stop, rows.stop))
         painter.save()
         painter.setTransform(self.to_screen())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self._row_height() < _CRISP_FROM)
-        painter.drawImage(QPointF(corner[0] - 0.5, corner[1] - 0.5), as_image(pixels))  # integers are pixel centres
+        painter.drawImage(source.translated(corner[0] - 0.5, corner[1] - 0.5), image, source)  # integers are centres
         painter.restore()
 
-    def draw_overlay(self, painter: QPainter, overlay: Bytes | None, corner: Point = (0, 0)) -> None:
+    def draw_overlay(
+        self, painter: QPainter, overlay: Bytes | None, corner: Point = (0, 0), part: Box | None = None
+    ) -> None:
         if overlay is not None and self.editor.shows_marks and not self.editor.shows_disagreement:
-            self.draw_pixels(painter, overlay, corner)
+            self.draw_pixels(painter, overlay, corner, part)
 
     def draw_line(self, painter: QPainter, points: Floats, colour: QColor, width: float = 1.0, left: int = 0) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

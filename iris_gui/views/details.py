@@ -120,7 +120,9 @@ def measure_text(value: float, scale: Scale) -> str:
 
 
 def _warn(cell: QLabel, *, warns: bool) -> None:
-    palette = QPalette()
-    if warns:
-        palette.setColor(QPalette.ColorRole.WindowText, theme.WARNING)
-    cell.setPalette(palette)
+    if cell.property("warns") != warns:
+        palette = QPalette()
+        if warns:
+            palette.setColor(QPalette.ColorRole.WindowText, theme.WARNING)
+        cell.setPalette(palette)
+        cell.setProperty("warns", warns)

@@ -211,9 +211,8 @@ class DisputesPage(QWidget):
         session.require_editable()
 
         def finish(changes: Changes) -> None:
-            session.do("Settle disputes", changes)
+            session.do("Settle disputes", changes, then=partial(self._relist, 0))
             session.notice.emit(f"Settled {counted(len(changes), 'dispute')} by the majority.")
-            self._relist(0)
 
         session.run("Settling", partial(disputes.settle_above, session.collection, self.threshold.value()), finish)
 
@@ -222,5 +221,5 @@ class DisputesPage(QWidget):
         session.require_editable()
         if not session.history.undoText().startswith("Settle"):
             raise UserError("There is no settlement to undo.")
+        session.applied.connect(lambda: self._relist(0, session.frame.image), Qt.ConnectionType.SingleShotConnection)
         session.history.undo()
-        self._relist(0, session.frame.image)

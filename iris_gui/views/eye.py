@@ -70,12 +70,13 @@ class EyeView(Canvas):
     def draw(self, painter: QPainter, preview: Preview) -> None:
         ring, highlight = preview.draft.annotation.ring, self.editor.highlight
         self.draw_pixels(painter, preview.image)
-        self.draw_overlay(painter, preview.overlay)
+        if preview.marked_box:
+            self.draw_overlay(painter, preview.overlay, part=preview.marked_box)
         if highlight:
             self.draw_overlay(painter, highlight.overlay, highlight.corner)
         if ring and self.editor.shows_marks:
             for boundary, colour in ((ring.pupil, PUPIL_COLOUR), (ring.limbus, LIMBUS_COLOUR)):
-                self.draw_line(painter, boundary.rim(160), QColor(*colour), 1.5)
+                self.draw_line(painter, boundary.rim(), QColor(*colour), 1.5)
         self.draw_guides(painter, preview, Surface())
 
     def message(self) -> str:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QAbstractListModel, QItemSelection, QItemSelectionModel, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPixmap, QPixmapCache, QTransform
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPixmap, QPixmapCache, QResizeEvent, QTransform
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from iris_core.arrays import Bytes
@@ -19,6 +19,7 @@ from iris_gui.widgets.basic import NO_PARENT, Index, as_pixmap
 from iris_gui.widgets.orientation import Orientation
 
 _SIDE, _BADGE = 72, 16
+_READ_AHEAD = 2  # thumbnails
 
 
 class Filmstrip(QListView):
@@ -40,12 +41,17 @@ class Filmstrip(QListView):
         self.setItemDelegate(_Thumbnail(self))
         self.selectionModel().selectionChanged.connect(self._lead)
         navigator.selected.connect(self._follow)
+        session.foreseen.connect(self._read_ahead)
         for signal in (session.worked, navigator.filtered, navigator.played):
             signal.connect(self.viewport().update)
 
     def orient(self, orientation: Orientation) -> None:
         self.turn = orientation.transform()
         self.viewport().update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.scrollTo(self.currentIndex())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() in (Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton):
@@ -79,6 +85,11 @@ class Filmstrip(QListView):
         else:
             self.viewport().update()  # the selection model did not see the current frame change
         self._is_following = False
+
+    def _read_ahead(self) -> None:
+        """The next steps scroll these into view."""
+        for frame in self._model.frames[self.session.index + 1 :][:_READ_AHEAD]:
+            self.thumbnail(frame)
 
     def thumbnail(self, frame: Frame) -> QPixmap | None:
         pixmap = QPixmap()
@@ -137,7 +148,7 @@ class _Thumbnail(QStyledItemDelegate):
         matches = self._strip.navigator.matches
         is_passed_over = matches is not None and frame.image not in matches
         if pixmap := self._strip.thumbnail(frame):
-            pixmap = pixmap.transformed(self._strip.turn)
+            pixmap = pixmap if self._strip.turn.isIdentity() else pixmap.transformed(self._strip.turn)
             fitted = QRect(box.topLeft(), pixmap.size().scaled(box.size(), Qt.AspectRatioMode.KeepAspectRatio))
             fitted.moveCenter(box.center())
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)

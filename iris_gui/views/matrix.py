@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QGraphicsPathItem, QWidget
 from iris_core.workflows.inspection import MatrixView, matrix_view
 from iris_gui.state.session import Session
 from iris_gui.state.workers import Worker
-from iris_gui.views.plots import Plot, frame_ticks, set_cells
+from iris_gui.views.plots import AXIS_GREY, Plot, frame_ticks, set_cells
 from iris_gui.widgets import theme
 from iris_gui.widgets.basic import column, label
 
@@ -40,19 +40,17 @@ class MatrixPanel(QWidget):
         axes.setAspectLocked()
         self._bar = pg.ColorBarItem((0, 0.5), 10, pg.colormap.get("cividis"), interactive=False, colorMapMenu=False)
         self._bar.setImageItem(self._cells, insert_in=axes)
-        self._winner, self._current = QGraphicsPathItem(), QGraphicsPathItem()
+        self._winner = QGraphicsPathItem()
         self._winner.setPen(pg.mkPen(theme.WARNING, width=2))
-        self._current.setPen(pg.mkPen("white", width=1))
         self._neighbours = pg.ScatterPlotItem(size=7, pen=pg.mkPen("black"), brush="white")
-        for item in (self._winner, self._current, self._neighbours):
+        for item in (self._winner, self._neighbours):
             axes.addItem(item)
 
         axes = self.scores.axes
         self._quality = pg.BarGraphItem(x=[], height=[], width=0.8, pen=pg.mkPen(None), brush=(133, 140, 150, 80))
         self._dots = pg.ScatterPlotItem(size=6, pen=None, brush=theme.ACCENT)
         self._stars = pg.ScatterPlotItem(size=13, symbol="star", pen=None, brush=theme.GOLD)
-        self._now = pg.InfiniteLine(pen=pg.mkPen("#858c96"))
-        for item in (self._quality, self._now, self._dots, self._stars):
+        for item in (self._quality, self._dots, self._stars):
             axes.addItem(item)
         axes.setMouseEnabled(False, False)
         axes.setLabel("left", "Score")
@@ -79,16 +77,6 @@ class MatrixPanel(QWidget):
 
     def _show(self, view: MatrixView | None) -> None:
         before, self.shown = self.shown, view
-        for item in (
-            self._cells,
-            self._winner,
-            self._current,
-            self._neighbours,
-            self._quality,
-            self._dots,
-            self._stars,
-        ):
-            item.setVisible(view is not None)
         for plot in (self.matrix, self.scores):
             plot.axes.setVisible(view is not None)
         self.caption.setText(_HINT if view else "Analysing this sequence…")
@@ -122,10 +110,9 @@ class MatrixPanel(QWidget):
 
     def _mark_current(self) -> None:
         if self.shown and self._session.comparison and self._session.index < len(self.shown.order):
-            place, band = self.shown.order.index(self._session.index), QPainterPath()
-            band.addRect(QRectF(0.5, place + 0.5, len(self.shown.order), 1))
-            self._current.setPath(band)
-            self._now.setValue(place + 1)
+            place = self.shown.order.index(self._session.index)
+            self.matrix.view.show_cursor(QRectF(0.5, place + 0.5, len(self.shown.order), 1), "white")
+            self.scores.view.show_cursor(QRectF(place + 1, -1, 0, 3), AXIS_GREY)
 
     def _cell(self, plot: Plot, position: QPointF) -> tuple[int, int] | None:
         """The places of the row and the column under a point."""

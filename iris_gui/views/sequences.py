@@ -1,8 +1,7 @@
 """The list of sequences, with their progress."""
 
 import html
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtGui import QColor, QPainter
@@ -16,6 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from iris_core.dataset.frames import Sequence
 from iris_core.dataset.layouts import BY_IRIS
 from iris_core.errors import UserError
 from iris_core.wording import counted
@@ -30,6 +30,7 @@ from iris_gui.widgets.basic import NO_PARENT, Index, Table, column, label
 
 _REVIEWS = ("accepted", "rejected", "disputed")
 _PATIENCE = 0.03  # seconds
+_FEW_FRAMES = 10_000  # a search through more takes longer than that
 _COLUMNS = (
     ("Sequence", "The frames of one eye"),
     ("Done", "Frames accepted or rejected"),
@@ -51,7 +52,7 @@ class SequenceList(QWidget):
         self._searcher.failed.connect(session.notice)
         self.search = QLineEdit(placeholderText="Search names, notes, authors, tags", clearButtonEnabled=True)
         self.search.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.filter, self.table, self._count = _Filters(self._offer_filters), Table(), label(muted=True)
+        self.filter, self.table, self._count = _Filters(self._offer_all_filters), Table(), label(muted=True)
         self._model = _Sequences(session, self)
         self.table.setModel(self._model)
         self.table.setItemDelegate(_Cell(session, self))
@@ -64,13 +65,9 @@ class SequenceList(QWidget):
         header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)
         self.setLayout(column(self.search, self.filter, self.table, self._count))
-        for signal in (
-            self.search.textChanged,
-            self.filter.activated,
-            header.sortIndicatorChanged,
-            session.reanalysing,
-        ):
+        for signal in (self.search.textChanged, self.filter.activated, header.sortIndicatorChanged):
             signal.connect(self._relist)
+        session.reanalysing.connect(self._start_over)
         session.analysis.ended.connect(self._relist)
         session.moved.connect(self._follow)
         session.worked.connect(self.table.viewport().update)
@@ -79,9 +76,17 @@ class SequenceList(QWidget):
         self._terms.changed.connect(self._offer_filters)
         self._offer_filters()
 
-    def _offer_filters(self) -> None:
+    @property
+    def is_settled(self) -> bool:
+        return not self._searcher.is_busy
+
+    def _offer_all_filters(self) -> None:
+        """An import may have brought tags that no list has."""
+        self._offer_filters(self._search.tags_in_use())
+
+    def _offer_filters(self, more_tags: Iterable[str] = ()) -> None:
         vocabulary, current = self._terms.vocabulary, self.filter.currentText()
-        tags = sorted({tag.name for tag in vocabulary.tags} | self._search.tags_in_use())
+        tags = sorted({*more_tags, *(tag.name for tag in vocabulary.tags)})
         kept = {current: self._queries[current]} if current in self._queries else {}
         self._queries = {f"{review.capitalize()} frames": Query(review) for review in _REVIEWS}
         self._queries |= {f"Tag: {name}": Query(tag=name) for name in tags}
@@ -91,21 +96,28 @@ class SequenceList(QWidget):
         self.filter.setCurrentText(current)
 
     def _relist(self) -> None:
-        query = self._queries.get(self.filter.currentText())
-        if query:
-            self._searcher.request(partial(self._search.matching, query), self._list, patience=_PATIENCE)
-        else:
-            self._searcher.forget()
-            self._list(None)
-
-    def _list(self, wanted: set[str] | None) -> None:
-        """`wanted` are the images that the filter has picked, if it is one that picks frames."""
-        session, header, text = self._session, self.table.horizontalHeader(), self.search.text().strip()
+        overview, search, header = self._session.overview, self._search, self.table.horizontalHeader()
+        text, title = self.search.text().strip(), self.filter.currentText()
+        query, filter_name = self._queries.get(title), title if title in FILTERS else next(iter(FILTERS))
         order = list(ORDERS)[header.sortIndicatorSection()]
         descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
-        filter_name = self.filter.currentText() if self.filter.currentText() in FILTERS else next(iter(FILTERS))
-        listing = session.overview.listing("", filter_name, order, descending=descending)
-        listing, matches = narrowed(listing, text, self._search.mentioning(text) if text else set(), wanted)
+
+        is_small = len(overview.sequence_of) <= _FEW_FRAMES
+
+        def find() -> tuple[list[Sequence], set[str] | None]:
+            listing = overview.listing(filter_name, order, descending=descending)
+            mentioning = search.mentioning(text) if text else set()
+            return narrowed(listing, text, mentioning, search.matching(query) if query else None)
+
+        self._searcher.request(find, lambda found: self._list(*found), patience=_PATIENCE if is_small else 0)
+
+    def _start_over(self) -> None:
+        """The sequences that are listed may be no more, so all show until the search has been made again."""
+        self._list(self._session.overview.sequences, None)
+        self._relist()
+
+    def _list(self, listing: list[Sequence], matches: set[str] | None) -> None:
+        session = self._session
         self._navigator.set_matches(matches)
         count = counted(len(session.overview.sequences), "sequence")
         if len(listing) < len(session.overview.sequences):
@@ -142,7 +154,7 @@ class _Filters(QComboBox):
         self._refill = refill
 
     def showPopup(self) -> None:
-        self._refill()  # an import may have brought tags
+        self._refill()
         super().showPopup()
 
 

@@ -46,7 +46,7 @@ class StatusBar(QStatusBar):
         task, page = self._running(), self._page
         self._stage.setText(task.meter.text if task else "")
         self._bar.setVisible(task is not None)
-        self.cancel.setVisible(task is not None)
+        self.cancel.setVisible(task is not None and task.can_cancel)
         if task:
             self._bar.setValue(100 * task.meter.done // max(task.meter.total, 1))
         for part in (self.reviewed, self.author, self.saved, self._pixel):

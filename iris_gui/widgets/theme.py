@@ -21,12 +21,15 @@ _ROLES = {  # light, dark
 }
 
 
+@cache
 def is_dark() -> bool:
+    """As it was when the theme was last applied."""
     system_is_light = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Light
     return bool(QSettings().value("dark", not system_is_light, bool))
 
 
 def apply_theme() -> None:
+    is_dark.cache_clear()
     dark = is_dark()
     palette = QPalette(QColor(_ROLES[(_Role.Window,)][dark]))
     for roles, colours in _ROLES.items():

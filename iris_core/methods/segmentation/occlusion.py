@@ -114,15 +114,14 @@ def gather_evidence(pixels: Bytes, ring: Ring, networks: Networks | None = None,
         in_picture = slice(top, top + height), slice(left, left + width)
         logits = DetailView.of(grey, in_picture, ring, crop, usual).logits(networks)
         found = [cv2.resize(plane, (width, height)) for plane in logits]
-        _drop_unlikely(*found, lid[opening], reach[opening], ring, in_picture)
+        _drop_unlikely(found, lid[opening], reach[opening], ring, in_picture)
         lash[opening], glint[opening], thicket[opening] = found
     return Evidence(box, reach, median(usual), lid, thicket, crop.over(FOREIGN, box), lash, glint)
 
 
-def _drop_unlikely(
-    lash: Floats, glint: Floats, thicket: Floats, lid: Floats, reach: Floats, ring: Ring, box: Box
-) -> None:
+def _drop_unlikely(logits: list[Floats], lid: Floats, reach: Floats, ring: Ring, box: Box) -> None:
     """Lower the detail network's logits, in place, where an eye has no such thing."""
+    lash, glint, thicket = logits
     beyond_rim = reach > _RIM
     np.putmask(lash, beyond_rim, _ABSENT)
     np.putmask(glint, beyond_rim | (lid > _SURELY_LID), _ABSENT)  # bright skin is no glint
@@ -138,7 +137,7 @@ def _lid(crop: Crop, limbus: Boundary) -> Floats:
     x, y = crop.grid()
     beyond = np.maximum(limbus.reach(x, y), 1)
     at_rim = -crop.at(OPENING, limbus.x + (x - limbus.x) / beyond, limbus.y + (y - limbus.y) / beyond)
-    lid = -crop.logits[OPENING]
+    lid: Floats = -crop.logits[OPENING]
     return np.where(np.abs(y - limbus.y) < _BESIDE * limbus.r, np.minimum(lid, at_rim), lid)
 
 

@@ -11,6 +11,7 @@ import filelock
 
 from iris_core.dataset.scan import EXPORT_MARKER
 from iris_core.errors import UserError
+from iris_core.formats.drafts import write_whole
 from iris_core.formats.own_export import UNFINISHED
 from iris_core.project.collection import Collection
 
@@ -113,6 +114,4 @@ def _read_ledger(out: Path) -> dict[str, Receipts]:
 
 
 def _write_ledger(out: Path, ledger: dict[str, Receipts]) -> None:
-    draft = out / f"{EXPORT_MARKER}.new"
-    draft.write_text(json.dumps(ledger))
-    draft.replace(out / EXPORT_MARKER)
+    write_whole(out / EXPORT_MARKER, json.dumps(ledger).encode())

@@ -14,7 +14,7 @@ from iris_core.dataset.content import file_name, split_picture_id
 from iris_core.dataset.frames import Sequence
 from iris_core.errors import UserError
 from iris_core.progress import Progress, reporting, silently
-from iris_core.project import assignment, database
+from iris_core.project import assignment, database, tuned
 from iris_core.project.assignment import AssignedFrame, Assignment
 from iris_core.project.collection import Collection
 from iris_core.project.location import BESIDE, SHARE_SUFFIX
@@ -26,7 +26,7 @@ BLINDNESS: dict[Blindness, str] = {
     "all": "Everything",
 }
 ASSIGNED = "assigned"  # the setting that lists each person's pictures
-# Not the paths of a researcher's own files, nor weights that the share does not hold.
+# Not the paths of a researcher's own files.
 _TRAVELLING = ("strategy", "group_size", "matcher", "clustering", "habits", "classes", "tags")
 
 
@@ -107,6 +107,9 @@ def _fill(
 ) -> None:
     """A blind frame goes without its history, so that nobody's marks can be seen, and its own stand beside them."""
     settings = {name: collection.recall(name) for name in _TRAVELLING if collection.recall(name) is not None}
+    settings |= tuned.packed(collection.method.networks)
+    if collection.method.classifier is None:  # it may have been fitted to networks that are missing
+        settings.pop("habits", None)
     settings[assignment.SETTING] = Assignment(person, tuple(frames.values())).to_stored()
     database.put(connection, "settings", [("", name, json.dumps(value)) for name, value in settings.items()])
     annotations = set()
