@@ -27,6 +27,7 @@ _ByMeaning = dict[str, list[Shape]]
 
 _ROUNDING = 0.02  # pixels: boundaries this near are the same, written with fewer digits
 _NEAR = 0.1  # in limbus radii: within this, the proposal's occlusion serves for other boundaries too
+_SLACK = 1.05  # in radii: out to here, a pixel counts as inside
 _INSIDE = 0.85  # of a region lies within the proposal's boundary, if that is a boundary of the same thing
 _FILLED = 0.9  # of the proposal's open pupil lies in an iris shape that has no hole
 _HOLE_MISSED = 0.15  # of a given pupil. A circle and the ellipse that it stands for differ by less.
@@ -144,8 +145,8 @@ def _outlined(shapes: list[Shape], proposed: Boundary | None) -> Boundary | None
 
 
 def _lies_within(region: Bools, boundary: Boundary) -> bool:
-    rows, columns = np.nonzero(region)
-    return bool((boundary.reach(columns, rows) <= 1.05).mean() >= _INSIDE)
+    inside = region & disc(replace(boundary, r=_SLACK * boundary.r), size_of(region))
+    return bool(np.count_nonzero(inside) >= _INSIDE * np.count_nonzero(region))
 
 
 def _fits(iris: Bools, limbus: Boundary) -> bool:

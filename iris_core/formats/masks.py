@@ -95,7 +95,7 @@ def overridden(meanings: Meanings, stronger: Meanings) -> Meanings:
 def regions(found: ValueMap, meanings: Meanings) -> dict[str, Bools]:
     """A (height, width) region for each meaning but `IGNORED`. It is empty where the file lacks that value."""
     named = np.array([meanings.get(value, IGNORED) for value in found.values])
-    return {meaning: (named == meaning)[found.places] for meaning in sorted(set(meanings.values()) - {IGNORED})}
+    return {meaning: found.region(named == meaning) for meaning in sorted(set(meanings.values()) - {IGNORED})}
 
 
 def infer(found: ValueMap, proposal: Annotation) -> Meanings | None:
@@ -111,7 +111,7 @@ def infer(found: ValueMap, proposal: Annotation) -> Meanings | None:
 
 def _by_nesting(found: ValueMap) -> Meanings | None:
     """Where the network has failed: a solid pupil, within an iris, within the eye's opening."""
-    area = np.bincount(found.places.ravel())
+    area = found.areas()
     edge = np.concatenate([found.places[0], found.places[-1], found.places[:, 0], found.places[:, -1]])
     background = np.bincount(edge).argmax()
     inner = [place for place in np.argsort(-area).tolist() if place != background][:3]
@@ -134,10 +134,7 @@ def _by_resemblance(found: ValueMap, proposal: Annotation) -> Meanings | None:
     if proposal.ring is None:
         return None
 
-    def counts(region: Bools) -> Floats:
-        return np.bincount(found.places[region], minlength=len(found.values))
-
-    area = np.bincount(found.places.ravel(), minlength=len(found.values))
+    counts, area = found.areas, found.areas()
 
     def resemblance(*regions: Bools) -> Floats:
         shared = [counts(region) for region in regions]
@@ -150,7 +147,7 @@ def _by_resemblance(found: ValueMap, proposal: Annotation) -> Meanings | None:
     in_ring, on_iris = counts(ring) / np.maximum(area, 1), counts(iris) / np.maximum(area, 1)
     is_occluder = (in_ring > _MOSTLY) & (on_iris < 0.5)
     # Under a drooping lid, the occlusion alone resembles the whole ring.
-    as_iris[is_occluder & (counts(iris) < 0.5 * iris.sum())] = 0
+    as_iris[is_occluder & (counts(iris) < 0.5 * np.count_nonzero(iris))] = 0
 
     meanings = dict.fromkeys(found.values, IGNORED)
     if as_iris.max() >= _RESEMBLES:

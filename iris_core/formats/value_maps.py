@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
-from iris_core.arrays import Bytes, Floats, Ints
+from iris_core.arrays import Bools, Bytes, Floats, Ints
 from iris_core.dataset.pictures import read_image
 from iris_core.errors import UserError
 
@@ -25,6 +25,15 @@ class ValueMap:
     places: Bytes  # (height, width): each pixel's place in `values`
     values: tuple[str, ...]  # darkest first: "2" for a grey level or palette index, "#00ff00" for a colour
     meanings: dict[str, str] | None = None  # by value, where the format itself says
+
+    def areas(self, within: Bools | None = None) -> Ints:
+        """How many pixels have each of `values`."""
+        places = self.places if within is None else self.places[within]
+        return np.array([np.count_nonzero(places == place) for place in range(len(self.values))])
+
+    def region(self, chosen: Bools) -> Bools:
+        """Where the pixels have one of the `values` that are `chosen`."""
+        return _looked_up(chosen, self.places).view(bool)
 
 
 def read_value_map(path: Path) -> ValueMap:
@@ -63,7 +72,7 @@ def value_map(pixels: Bytes) -> ValueMap:
     classes.sort(key=lambda place: colours[place].sum())
     nearest = np.argmin([np.abs(colours - colours[place]).sum(1) for place in classes], axis=0)
     named = _without_drift(colours[classes]) if is_noisy and pixels.dtype == np.uint8 else colours[classes]
-    return ValueMap(nearest.astype(np.uint8)[places], tuple(map(_name, named)))
+    return ValueMap(_looked_up(nearest, places), tuple(map(_name, named)))
 
 
 def _palette_and_alpha(path: Path, size: tuple[int, ...]) -> tuple[Bytes | None, Bytes | None]:
@@ -91,10 +100,17 @@ def _codes(pixels: Bytes) -> Ints:
 def _distinct(codes: Ints) -> tuple[Ints, Ints]:
     """The codes that occur, in order, and each pixel's place among them."""
     if codes.dtype == np.uint8:  # several times faster than sorting
-        occurs = np.bincount(codes.ravel()) > 0
-        return np.flatnonzero(occurs), (np.cumsum(occurs) - 1).astype(np.uint8)[codes]
+        occurs = cv2.calcHist([codes], [0], None, [256], [0, 256]).ravel() > 0
+        return np.flatnonzero(occurs), _looked_up(np.cumsum(occurs) - 1, codes)
     distinct = np.unique(codes)
     return distinct, np.searchsorted(distinct, codes)
+
+
+def _looked_up(table: Ints, places: Ints) -> Bytes:
+    """`table[places]` as bytes, which OpenCV does ten times as fast as NumPy."""
+    if places.dtype != np.uint8:
+        return table.astype(np.uint8)[places]
+    return cv2.LUT(places, np.resize(table, 256).astype(np.uint8))
 
 
 def _has_twins_at_the_top(colours: Floats) -> bool:

@@ -192,7 +192,7 @@ class Ring:
     def mask(self, size: Size) -> Bools:
         inside = np.zeros(size, bool)
         box = self.limbus.box(size)
-        inside[box] = self.covers(box)
+        inside[box] = _own_box_covered(self, size)
         return inside
 
     def to_image(self, angles: Floats, depths: Floats) -> tuple[Floats, Floats]:
@@ -245,6 +245,11 @@ class Ring:
 
     def scaled(self, factor: float, dx: float = 0.0, dy: float = 0.0) -> "Ring":
         return Ring(self.pupil.scaled(factor, dx, dy), self.limbus.scaled(factor, dx, dy))
+
+
+@lru_cache(4)
+def _own_box_covered(ring: Ring, size: Size) -> Bools:
+    return ring.covers(ring.limbus.box(size))
 
 
 @lru_cache(8)

@@ -23,7 +23,7 @@ from iris_core.project.collection import Collection
 from iris_core.wording import counted
 from iris_core.workflows.batch import analyse_all
 from iris_core.workflows.exporting.destination import Receipts, refuse_sources, replacing, write_file
-from iris_core.workflows.exporting.frames_table import COLUMNS, frame_row, provenance_of
+from iris_core.workflows.exporting.frames_table import COLUMNS, frame_cells, provenance_of
 from iris_core.workflows.exporting.inputs import inputs_of
 from iris_core.workflows.exporting.products import DEFAULT_PRODUCTS, PRODUCTS, FrameExport, npz_bytes
 
@@ -92,7 +92,8 @@ def export(
         own_classes |= {layer.name: layer.hides_iris for layer in item.analysis.annotation.layers}
         files = list(item.files(products))
         names += files
-        rows[frame.image] = frame_row(collection, sequence, frame, item.analysis, verdict, files)
+        cells = frame_cells(collection, sequence, frame, item.analysis, verdict, files)
+        rows[frame.image] = tuple(map(cells.get, COLUMNS))
         if any(name.startswith("osiris/") for name in files):
             listed[frame.image] = item.osiris_stem
     indexes = {f"osiris/{name}": data for name, data in osiris.index_files(listed).items() if listed}

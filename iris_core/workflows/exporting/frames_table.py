@@ -18,6 +18,7 @@ COLUMNS = (
     *("pinned", "note", "origin", "model", "author", "changed_at", "ring_origin", "mask_origin", "tags"),
     *("picture", "pupil_exact", "iris_exact", "classes"),
 )
+_OF_THE_PICTURE = ("height", "width", "origin", "model", "ring_origin", "mask_origin", "picture")
 
 
 def provenance_of(collection: Collection, frame: Frame, annotation: Annotation) -> Provenance:
@@ -38,42 +39,34 @@ def provenance_of(collection: Collection, frame: Frame, annotation: Annotation) 
     )
 
 
-def frame_row(
+def frame_cells(
     collection: Collection, sequence: Sequence, frame: Frame, found: Analysis, verdict: Verdict, files: list[str]
-) -> tuple[object, ...]:
-    state, annotation = collection.state(frame), found.annotation
+) -> dict[str, object]:
+    """By column. Those that it leaves out are empty."""
+    annotation = found.annotation
+    provenance = provenance_of(collection, frame, annotation)
     in_groups = "" if verdict.group is None else f"{sequence.name} group {verdict.group + 1}"
-    cells: dict[str, object] = {
+    cells: dict[str, object] = vars(provenance) | {
         "image": frame.image,
         "eye": sequence.eye,
         "sequence": in_groups if collection.settings.group_size else sequence.name,
-        "review": collection.review(frame),
-        "edited": int(state.edited),
+        "edited": int(provenance.edited),
+        "pinned": int(provenance.pinned),
+        "tags": "; ".join(provenance.tags),
         "mask": next((name for name in files if name.startswith("masks/")), ""),
         "quality": None if verdict.quality is None else round(verdict.quality, 4),
         "score": None if verdict.score is None else round(verdict.score, 7),
         "chosen": int(verdict.chosen),
         "problem": verdict.problem,
         "doubt": verdict.doubt,
-        "pinned": int(state.pinned),
-        "note": state.note,
-        "tags": "; ".join(state.tags),
-        "author": state.author,
-        "changed_at": state.changed_at,
+        "height": annotation.size[0],
+        "width": annotation.size[1],
+        "classes": "; ".join(layer.name for layer in annotation.layers),
     }
-    if found.is_readable:
-        cells |= {
-            "height": annotation.size[0],
-            "width": annotation.size[1],
-            "origin": annotation.origin,
-            "model": annotation.model,
-            "ring_origin": annotation.ring_origin,
-            "mask_origin": annotation.mask_origin,
-            "classes": "; ".join(layer.name for layer in annotation.layers),
-            "picture": collection.picture_id(frame),
-        }
+    if not found.is_readable:
+        cells |= dict.fromkeys(_OF_THE_PICTURE)
     if ring := annotation.ring:
         cells |= boundary_cells("pupil", ring.pupil) | boundary_cells("iris", ring.limbus)
     if found.measures:
         cells |= {name: round(getattr(found.measures, name), 2) for name in SCALES}
-    return tuple(cells.get(name) for name in COLUMNS)
+    return cells

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from iris_core.arrays import Bytes
@@ -38,6 +39,10 @@ PRODUCTS = {
     "osiris": "OSIRIS",
 }
 DEFAULT_PRODUCTS = ("masks", "chosen")
+_CLASS_OF_FLAGS = np.array(
+    [next((number for number, label in enumerate(OCCLUDERS, 2) if flags & int(label)), 0) for flags in range(256)],
+    np.uint8,
+)
 
 
 @dataclass(frozen=True)
@@ -118,9 +123,8 @@ def _layer_png(layer: Layer, annotation: Annotation) -> bytes:
 
 def class_labels(annotation: Annotation) -> Bytes:
     """0 outside the iris, 1 visible iris, then 2 lid, 3 lash, 4 glint, 5 other. The lowest class that applies wins."""
-    flags = annotation.flags() * annotation.ring_mask()
-    regions = [annotation.iris_mask(), *(flags & int(label) > 0 for label in OCCLUDERS)]
-    return np.select(regions, np.arange(1, len(regions) + 1, dtype=np.uint8), np.uint8(0))
+    classes = cv2.LUT(annotation.flags() * annotation.ring_mask(), _CLASS_OF_FLAGS)
+    return cv2.bitwise_or(classes, annotation.iris_mask().view(np.uint8))
 
 
 def npz_bytes(**arrays: Bytes) -> bytes:

@@ -20,7 +20,7 @@ from iris_core.progress import Progress, reporting, silently
 from iris_core.project.collection import Collection
 from iris_core.wording import counted
 from iris_core.workflows.exporting.destination import replacing, write_file
-from iris_core.workflows.exporting.frames_table import COLUMNS, frame_row
+from iris_core.workflows.exporting.frames_table import frame_cells
 from iris_core.workflows.exporting.products import class_labels
 from iris_core.workflows.teamwork.agreement import TeamReport, team_report
 from iris_core.workflows.teamwork.datasheet import Tally, datasheet
@@ -72,12 +72,12 @@ def publish(
             mask = f"masks/{frame.image}.png"
             write(mask, encode_image(found.annotation.iris_mask()))
             write(f"classes/{frame.image}.png", encode_image(class_labels(found.annotation)))
-            cells = dict(zip(COLUMNS, frame_row(collection, sequence, frame, found, _NO_VERDICT, [mask]), strict=True))
+            cells = frame_cells(collection, sequence, frame, found, _NO_VERDICT, [mask])
             state = collection.state(frame)
             cells["author"] = names[state.author]
             if anonymous:
                 cells["changed_at"] = ""  # working hours tell who it was
-            rows.append([cells[column] for column in _COLUMNS])
+            rows.append([cells.get(column) for column in _COLUMNS])
             tally.add(sequence.eye, state._replace(author=names[state.author]), found.annotation)
         files = {file_name(frame): collection.folder / frame.file for _, frame in accepted}
         images = {name: checksums.sha256_of(path) for name, path in reporting(files.items(), "Checksums", progress)}
