@@ -21,7 +21,7 @@ from iris_core.methods.segmentation.occlusion import DetailView, usual_greys
 from iris_core.methods.segmentation.proposal import propose
 from iris_core.methods.segmentation.tuning.examples import Example, stack_planes
 from iris_core.model.annotation import Annotation
-from iris_core.model.geometry import Ring, pixel_grid, size_of
+from iris_core.model.geometry import STRIP_SIZE, Ring, pixel_grid, size_of
 from iris_core.model.labels import Label
 from training.detail_samples import DetailExample
 from training.examples import FIRST_TRAINING_SEED, from_classes, grown, random_eye, snapped
@@ -30,9 +30,11 @@ from training.self_training import labelled
 from training.storage import save
 
 LASH, GLINT, CLEAR = range(3)
-FRAMES = {"lamp": 900, "interval": 600, "iitd": 350, "mmu1": 300}
+FRAMES = {"lamp": 1400, "interval": 600, "iitd": 350, "mmu1": 300}
 _WITNESSES = 8
-_AGREES = 1.8  # robust deviations
+_AGREES, _DARKER = 1.8, 3.2  # robust deviations
+_SHADED, _BLACK = 0.75, 0.5  # of the iris's usual grey
+_LID_REACH = 0.15  # limbus radii
 _WEAK = 0.15  # the weight of a label that is only the networks' own earlier opinion
 _SPECK = 45  # grey levels above its surroundings
 _SHINE = 60  # grey levels above the iris's usual, at which something masked is a glint
@@ -105,10 +107,17 @@ class Labels:
         self.known[:, is_open & (rewrapped(reference.deviations != 0) > 0.5)] *= 0.3
         # The rim of the unwrap is not judged, so there only what was not flagged counts as clear.
         agrees &= (rewrapped(reference.deviations != 0) > 0.5) | (earlier == 0)
+        # What is dark beside a lid in this frame may be so in the others too, and agreeing with them proves nothing.
+        by_a_lid = grown(self.targets[CLEAR] < 0.5, round(_LID_REACH * self.ring.limbus.r))
+        shade = self.grey / np.interp(rows, np.linspace(0, STRIP_SIZE[0], len(self.usual)), self.usual)
+        agrees &= ~(by_a_lid & (shade < _SHADED))
         self.mark(agrees & is_open & (self.opening > 1) & ~grown(lash | glint, 1), CLEAR)
         near_upper_lid = (self.y < self.ring.pupil.y) | (earlier & int(Label.LASH) > 0)
         self.mark(lash & is_open & near_upper_lid, LASH)
         self.mark(glint & is_open & (self.opening > 1), GLINT)
+        # The tear line, and lashes too dense or too blurred to tell apart.
+        darker = ((rewrapped(reference.deviations) < -_DARKER) | (shade < _BLACK)) & is_open & by_a_lid
+        self.targets[CLEAR, darker], self.known[CLEAR, darker] = 0, 1
 
     def example(self) -> DetailExample:
         view = DetailView.of(self.whole, self.box, self.ring, self.crop, self.usual)

@@ -15,7 +15,7 @@ from training.clutter import spots, strands
 from training.storage import load
 
 SIDE = 96
-SHARES = {"lamp": 0.27, "africa": 0.2, "interval": 0.12, "iitd": 0.09, "mmu1": 0.16, "colour": 0.1, "rendered": 0.11}
+SHARES = {"lamp": 0.27, "africa": 0.2, "interval": 0.1, "iitd": 0.07, "mmu1": 0.22, "colour": 0.1, "rendered": 0.11}
 
 
 @dataclass(frozen=True)

@@ -37,8 +37,9 @@ def find_problems(
     most_cover = float(np.clip(usual_cover + _MORE_COVER, *_COVER_RANGE))
     widest_edge = float(np.clip(usual_edge * _WIDER_EDGE, *_EDGE_RANGE))
     for found, own in zip(analyses, problems, strict=True):
-        if found.template and found.measures:
-            own += _flaws(found.measures, most_cover, widest_edge)
+        if found.template and found.measures and found.annotation.ring:
+            # A pupil that is seen from the side has a softer edge, in Africa's pictures by about its flattening.
+            own += _flaws(found.measures, most_cover, widest_edge * (1 + found.annotation.ring.pupil.flattening))
     for index, problem in _strangers(analyses, distances, peers, np.array([not own for own in problems]), limits):
         problems[index].append(Finding(problem))
     return problems

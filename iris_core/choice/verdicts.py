@@ -13,7 +13,7 @@ from iris_core.methods.analysis import Analysis
 from iris_core.methods.matching.matcher import Thresholds
 from iris_core.model.problems import Finding, Problem, describe
 
-VERSION = 2  # raise it when a verdict would come out differently
+VERSION = 3  # raise it when a verdict would come out differently
 
 
 class Verdict(NamedTuple):

@@ -53,6 +53,8 @@ def det_chart(name: str, title: str, counts: Mapping[str, Counts]) -> Chart | st
         return Axis(label, places[first], places[last], ticks)
 
     caption = "Both axes are normal deviates. A ring marks the equal error rate."
+    if flawless and len(series) == 1:  # a lone curve has no legend
+        caption += f" Drawn: {series[0].label}."
     if flawless:
         caption += f" Too few errors to draw: {', '.join(flawless)}."
     x = axis("False match rate, %", [own.x for own in series])

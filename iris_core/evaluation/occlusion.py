@@ -221,7 +221,7 @@ def add_sweep(
         *(
             Table(
                 f"clustering-k{k}",
-                f"k = {k}",
+                f"Occlusion by clustering, with k = {k}",
                 ("Clustering", "Distance", "k", *_HEADER),
                 [
                     *(list(entry.values()) for entry in entries if entry["k"] == k),
