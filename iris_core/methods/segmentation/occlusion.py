@@ -39,12 +39,17 @@ class Evidence:
 
     def flags(self) -> Bytes:
         is_lid = self.lid > 0
-        in_thicket = (self.thicket > 0) & ~is_lid & (self.reach <= _RIM)
+        in_thicket = _under_lashes(self.lash, self.thicket) & ~is_lid & (self.reach <= _RIM)
         regions = is_lid, in_thicket | (self.lash > 0), self.glint > 0, self.other > 0
         flags = np.zeros(is_lid.shape, np.uint8)
         for label, region in zip(OCCLUDERS, regions, strict=True):
             flags |= region.view(np.uint8) * np.uint8(label)
         return np.asarray(flags * (self.reach <= LID_REACH).view(np.uint8))
+
+
+def _under_lashes(lash: Floats, thicket: Floats) -> Bools:
+    """Where it is less likely than not that a pixel is free of both, which is how the network was trained."""
+    return np.asarray((1 + np.exp(lash)) * (1 + np.exp(thicket)) > 2)
 
 
 @dataclass(frozen=True)
@@ -128,7 +133,7 @@ def _drop_unlikely(logits: list[Floats], lid: Floats, reach: Floats, ring: Ring,
     lash -= np.float32(_FURROW_DOUBT) * ((reach > _FURROWS_FROM) & (np.maximum(lid, thicket) < _FAR_FROM_A_LID))
     roots = (lid > -_SURELY_LID) | (reach > 1)
     pupil = ring.pupil.reach(*pixel_grid(box)) < _PUPIL_RIM
-    stray = _rootless(np.maximum(lash, thicket) > 0, roots, pupil, ring.limbus.r)
+    stray = _rootless(_under_lashes(lash, thicket), roots, pupil, ring.limbus.r)
     lash[stray] = thicket[stray] = _ABSENT
 
 
