@@ -11,9 +11,10 @@ import numpy as np
 from benchmarks.real import chosen_sets
 from iris_core.arrays import Bytes
 from iris_core.methods.segmentation.proposal import NETWORK, Method, propose
-from iris_core.model.annotation import Annotation, Raster
+from iris_core.model.annotation import Annotation
 from iris_core.model.labels import Label
 from iris_core.model.mask_scores import score_mask
+from iris_core.model.raster import Raster
 from iris_core.project.collection import Collection
 from iris_core.workflows import review
 from iris_core.workflows.learning import GROSS_IOU, learn

@@ -10,8 +10,9 @@ import numpy as np
 
 from iris_core.dataset.pictures import encode_image
 from iris_core.editing.painting import Draft, Ink
-from iris_core.model.annotation import Annotation, Raster
+from iris_core.model.annotation import Annotation
 from iris_core.model.labels import Label
+from iris_core.model.raster import Raster
 from iris_core.synthetic.demo import ordinary_shot
 from iris_core.synthetic.eye import Eye
 from iris_core.workflows import review

@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from iris_core.model.annotation import Annotation, Layer, Raster
+from iris_core.model.annotation import Annotation, Layer
 from iris_core.model.fitting import boundary_through, circle_through, ellipse_through, fit_boundary, with_swell
 from iris_core.model.geometry import ALL_ROUND, Boundary, Ring, rewrap, unwrap, unwrap_flags
+from iris_core.model.raster import Raster
 
 
 @st.composite

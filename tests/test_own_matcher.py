@@ -104,7 +104,7 @@ def test_window_takes_an_installed_matcher(user, folder, monkeypatch):
     box = user.dialog().matcher
     box.setCurrentIndex(box.findText("coarse"))
     user.push("Apply")
-    user.wait(lambda: user.session.comparison and user.session.comparison.is_outside)
+    user.wait(lambda: user.session.comparison and user.session.comparison.is_external)
     assert user.session.collection.matcher.name == "coarse"
 
 

@@ -12,9 +12,10 @@ from iris_core import Collection, Label, export, import_marks
 from iris_core.dataset.pictures import decode_image
 from iris_core.editing.circles import with_ring
 from iris_core.formats import osiris
-from iris_core.model.annotation import Layer, Raster
+from iris_core.model.annotation import Layer
 from iris_core.model.fitting import with_swell
 from iris_core.model.geometry import ALL_ROUND
+from iris_core.model.raster import Raster
 from iris_core.workflows import review
 from iris_core.workflows.exporting.products import PRODUCTS, class_labels
 from tests.eyes import load, paint, render, rows_of, save

@@ -16,7 +16,8 @@ from sklearn.metrics import cohen_kappa_score
 from iris_core import Collection, UserError, merge, publish, share_out, team_report
 from iris_core.cli.main import main
 from iris_core.dataset.frames import Sequence
-from iris_core.model.annotation import Layer, Raster
+from iris_core.model.annotation import Layer
+from iris_core.model.raster import Raster
 from iris_core.workflows import review
 from iris_core.workflows.teamwork import combining, disputes
 from iris_core.workflows.teamwork.agreement import measures_of

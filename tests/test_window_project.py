@@ -155,7 +155,7 @@ def test_large_changes_are_made_and_undone_in_the_background(user, folder, monke
 
 def test_a_frame_that_was_read_ahead_is_not_shown_once_it_has_changed(user, folder):
     foreseen = []
-    user.open(folder).session.foreseen.connect(foreseen.append)
+    user.open(folder).session.ahead.arrived.connect(foreseen.append)
     user.press("D")
     user.wait(lambda: foreseen and foreseen[-1].frame.image == "a/3.png")
     painted = paint(user.session.collection, "a/3.png")

@@ -14,6 +14,7 @@ import numpy as np
 
 from iris_core.arrays import Bools, Bytes, Floats
 from iris_core.choice.reference import Reference, Unwrapped, build_reference, differing
+from iris_core.editing.picking import grown
 from iris_core.methods.segmentation.crop import OPENING, THICKET, Crop
 from iris_core.methods.segmentation.inputs import grey_of
 from iris_core.methods.segmentation.networks import load_networks, probability
@@ -24,7 +25,7 @@ from iris_core.model.annotation import Annotation
 from iris_core.model.geometry import STRIP_SIZE, Ring, pixel_grid, size_of
 from iris_core.model.labels import Label
 from training.detail_samples import DetailExample
-from training.examples import FIRST_TRAINING_SEED, from_classes, grown, random_eye, snapped
+from training.examples import FIRST_TRAINING_SEED, from_classes, random_eye, snapped
 from training.real_sets import Photo, photos
 from training.self_training import labelled
 from training.storage import save

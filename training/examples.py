@@ -11,6 +11,7 @@ from numpy.random import Generator
 from scipy.optimize import least_squares
 
 from iris_core.arrays import Bools, Bytes, Floats
+from iris_core.editing.picking import grown
 from iris_core.methods.segmentation.tuning.examples import Example, stack_planes
 from iris_core.model.fitting import fit_boundary, fit_boundary_robustly
 from iris_core.model.geometry import Boundary, Ring, pixel_grid, whole_box
@@ -21,10 +22,6 @@ from training.real_sets import IRIS, PUPIL, SCLERA, photos
 from training.storage import save
 
 FIRST_TRAINING_SEED = 1_000_000  # tests and benchmarks render eyes with lower seeds
-
-
-def grown(mask: Bools, pixels: int) -> Bools:
-    return cv2.dilate(mask.view(np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * pixels + 1,) * 2)) > 0
 
 
 def _outline(mask: Bools) -> Floats:

@@ -11,7 +11,7 @@ from iris_core.arrays import Bytes, Floats, Point
 from iris_core.editing.outlines import widest_gap
 from iris_core.editing.slivers import without_slivers
 from iris_core.errors import UserError
-from iris_core.methods.segmentation.circles import radial_edges
+from iris_core.methods.segmentation.edges import radial_edges
 from iris_core.methods.segmentation.proposal import Method, propose_occlusion
 from iris_core.model.annotation import Annotation
 from iris_core.model.fitting import ellipse_through, fit_boundary_robustly

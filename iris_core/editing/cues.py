@@ -8,7 +8,7 @@ import numpy as np
 
 from iris_core.arrays import Bools, Box, Bytes, Floats, Point
 from iris_core.dataset.pictures import Picture
-from iris_core.methods.segmentation.occlusion import Evidence, gather_evidence
+from iris_core.methods.segmentation.occlusion import gather_evidence
 from iris_core.methods.segmentation.proposal import Method
 from iris_core.model.annotation import LID_REACH
 from iris_core.model.geometry import Ring, pixel_grid, size_of, whole_box
@@ -79,7 +79,7 @@ def gather_cues(picture: Picture, ring: Ring | None, method: Method | None) -> C
     local = ring.scaled(1, 0.5 - box[1].start, 0.5 - box[0].start).scaled(scale, -0.5, -0.5)
     logits = []
     if method:
-        evidence = _evidence(picture, ring, method)
+        evidence = gather_evidence(picture.pixels, ring, method.load_networks())
         planes = evidence.lid, evidence.thicket, evidence.lash, evidence.glint
         logits = [_resized(plane.clip(-_LOGIT_LIMIT, _LOGIT_LIMIT), (width, height)) for plane in planes]
         covered = np.maximum(logits[0], logits[1]) > 0
@@ -96,20 +96,13 @@ def gather_cues(picture: Picture, ring: Ring | None, method: Method | None) -> C
     return Cues(box, inside, usual - levels, line, shine, roughness, *logits)
 
 
-def _evidence(picture: Picture, ring: Ring, method: Method) -> Evidence:
-    return gather_evidence(picture.pixels, ring, method.load_networks())
-
-
 def _usual_levels(levels: Floats, ring: Ring, covered: Bools) -> Floats:
     """For each cell, the median of the open iris at its depth."""
     maps = ring.strip_maps((12, 96))
     samples = cv2.remap(levels, *maps, cv2.INTER_LINEAR, borderMode=_EDGE)
     is_open = cv2.remap(covered.view(np.uint8), *maps, cv2.INTER_NEAREST, borderValue=(1,)) == 0
     medians = [np.median(row[own] if own.any() else row) for row, own in zip(samples, is_open, strict=True)]
-    x, y = pixel_grid(whole_box(size_of(levels)))
-    from_pupil = (ring.pupil.reach(x, y) - 1) * ring.pupil.r
-    to_limbus = (1 - ring.limbus.reach(x, y)) * ring.limbus.r
-    depth = from_pupil / np.maximum(from_pupil + to_limbus, 1)
+    depth = ring.rough_depth(*pixel_grid(whole_box(size_of(levels))))
     return np.asarray(np.interp(depth, (np.arange(len(medians)) + 0.5) / len(medians), medians), np.float32)
 
 

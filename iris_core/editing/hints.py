@@ -4,8 +4,9 @@ import cv2
 import numpy as np
 
 from iris_core.arrays import Bytes, Point
-from iris_core.model.annotation import Annotation, Raster
+from iris_core.model.annotation import Annotation
 from iris_core.model.geometry import rewrap
+from iris_core.model.raster import Raster
 
 _CLICK_REACH = 4  # pixels of the strip, since a hint may be as thin as a lash
 

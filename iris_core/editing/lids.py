@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from iris_core.arrays import Floats, Point
-from iris_core.model.annotation import Annotation, Raster
+from iris_core.model.annotation import Annotation
 from iris_core.model.geometry import Boundary, Ring
 from iris_core.model.labels import Label
 from iris_core.model.lids import fit_lid, lid_height
+from iris_core.model.raster import Raster
 
 
 def with_lid(annotation: Annotation, points: Floats) -> Annotation:

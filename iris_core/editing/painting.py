@@ -9,9 +9,10 @@ import numpy as np
 from iris_core.arrays import Bools, Box, Bytes, Floats, Point
 from iris_core.editing.picking import USUAL_SENSITIVITY, similar_region
 from iris_core.errors import UserError
-from iris_core.model.annotation import Annotation, Layer, Raster
+from iris_core.model.annotation import Annotation, Layer
 from iris_core.model.geometry import clipped_box, pixel_grid, rewrap, unwrap, whole_box
 from iris_core.model.labels import ANY_OCCLUDER, MAX_OWN_CLASSES, Label
+from iris_core.model.raster import Raster
 from iris_core.model.vocabulary import OwnClass
 
 EVERYTHING = ANY_OCCLUDER | Label.EXTRA_IRIS  # erasing it takes a project's own classes too

@@ -5,9 +5,10 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from iris_core.model.annotation import Annotation, Raster
+from iris_core.model.annotation import Annotation
 from iris_core.model.geometry import pixel_grid
 from iris_core.model.labels import Label
+from iris_core.model.raster import Raster
 
 _NEAR_A_RIM = 0.15  # in limbus radii: published masks miss the network's boundaries by less
 _THIN = 0.08  # in limbus radii

@@ -81,7 +81,7 @@ def _experiment(
 ) -> tuple[Experiment, dict[str, Floats]]:
     """With each quality measure's values, where higher is better and a failed image is lowest."""
     images, templates, eyes, hashes, sound, rejected, values = [], [], [], [], [], [], []
-    outside = collection.outside
+    external = collection.external
     for sequence in reporting(sequences, "Reading", progress):
         for frame, verdict in zip(sequence.frames, collection.verdicts(sequence), strict=True):
             found = collection.analysis(frame)
@@ -95,9 +95,9 @@ def _experiment(
                 scale.merit(getattr(found.measures, name)) if found.template else -np.inf
                 for name, scale in SCALES.items()
             ]
-            values.append([outside.quality_of(frame.image, found.quality), found.quality, *own])
+            values.append([external.quality_of(frame.image, found.quality), found.quality, *own])
     enrolled = np.array([template is not None for template in templates])
-    theirs = outside.distances_among(images)
+    theirs = external.distances_among(images)
     if theirs is None and collection.matcher.name not in MATCHERS:
         theirs = distance_matrix(templates, progress=progress)
     if theirs is None:
@@ -110,7 +110,7 @@ def _experiment(
     measures = dict(
         zip(["Your quality", "Overall quality", *(scale.title for scale in SCALES.values())], columns, strict=True)
     )
-    if outside.quality is None:
+    if external.quality is None:
         del measures["Your quality"]
     trials = Trials(levels, np.unique(eyes, return_inverse=True)[1], largest, paper_counting)
     lengths = [len(sequence.frames) for sequence in sequences]

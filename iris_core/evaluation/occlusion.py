@@ -31,6 +31,7 @@ Masks = dict[str, Callable[[], Annotation]]  # by image; read when needed, so th
 _AGREEMENT = ("IoU", "Dice", "NICE.I error", "Boundary distance, px")
 _HEADER = ("Frames", "E1", "E2", "E1 + E2", "Q", "Variance of Q", "Q, whole image", *_AGREEMENT)
 _MEASURES = (*(own.name for own in fields(MaskScore)), "dice", "nice_error", "boundary_distance")
+_WORST_SHOWN = 6
 _BASELINE = "Nothing occluded"
 
 
@@ -127,27 +128,8 @@ def add_masks(
     report.figures["masks"] = [{"method": name, "truth": group, **own} for (name, group), own in summaries.items()]
     if frames:
         frames.sort(key=lambda row: row[2:][_MEASURES.index("iou")])
-        items += [
-            "E1 is the share of iris called occluded, E2 the share of occlusion called iris, "
-            "and Q the share of the ring classed correctly. The NICE.I error is the share of the whole image that is "
-            "classed wrongly, and the boundary distance the mean from either mask's outline to the other's.",
-            Table(
-                "masks",
-                "Masks against the truth",
-                ("Method", "Truth", *_HEADER),
-                [(*key, *own.values()) for key, own in summaries.items()],
-            ),
-            histogram_chart("mask-q", "The share of the ring classed correctly", "Q", "Share of frames, %", samples),
-            Table(
-                "mask-frames",
-                "Frames, worst first",
-                ("image", "truth", "E1", "E2", "Q", "Q, whole image", *_AGREEMENT),
-                list(frames),
-                1,
-            ),
-            "In the worst frames, vermilion marks occlusion that was missed, and blue marks true iris that was masked.",
-        ]
-        for image, group, *_ in frames[:6]:
+        items += _mask_items(summaries, samples, frames)
+        for image, group, *_ in frames[:_WORST_SHOWN]:
             pixels = disagreement(
                 collection.picture(collection.frames[image]).grey, *masks_of(image, truth.groups[group])[:2]
             )
@@ -161,6 +143,33 @@ def add_masks(
     if failures:
         items.append(Table("unusable-masks", "Masks that could not be used", ("image", "cause"), list(failures), 1))
     report.sections["Masks"] = items
+
+
+def _mask_items(
+    summaries: dict[tuple[str, str], dict[str, Any]],
+    samples: dict[str, tuple[Floats, Floats]],
+    frames: list[tuple[Any, ...]],
+) -> list[Item]:
+    return [
+        "E1 is the share of iris called occluded, E2 the share of occlusion called iris, "
+        "and Q the share of the ring classed correctly. The NICE.I error is the share of the whole image that is "
+        "classed wrongly, and the boundary distance the mean from either mask's outline to the other's.",
+        Table(
+            "masks",
+            "Masks against the truth",
+            ("Method", "Truth", *_HEADER),
+            [(*key, *own.values()) for key, own in summaries.items()],
+        ),
+        histogram_chart("mask-q", "The share of the ring classed correctly", "Q", "Share of frames, %", samples),
+        Table(
+            "mask-frames",
+            "Frames, worst first",
+            ("image", "truth", "E1", "E2", "Q", "Q, whole image", *_AGREEMENT),
+            list(frames),
+            1,
+        ),
+        "In the worst frames, vermilion marks occlusion that was missed, and blue marks true iris that was masked.",
+    ]
 
 
 def _proposal(collection: Collection, image: str) -> Annotation:

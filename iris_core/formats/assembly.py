@@ -11,9 +11,10 @@ from iris_core.errors import UserError
 from iris_core.formats.incoming import Marks
 from iris_core.formats.plausibility import shows_pupil
 from iris_core.formats.shapes import IGNORED, OCCLUDER_NAMED, UNCLASSED, Shape, boundary_of, lid_curves
-from iris_core.model.annotation import Annotation, Layer, Raster
+from iris_core.model.annotation import Annotation, Layer
 from iris_core.model.geometry import Boundary, Ring, size_of
 from iris_core.model.labels import Label
+from iris_core.model.raster import Raster
 from iris_core.model.regions import (
     disc,
     hull_of,

@@ -19,18 +19,17 @@ _MAX_NPZ_BYTES = 4 << 30
 
 @dataclass(frozen=True)
 class ExternalScores:
-    stamp: str = ""  # changes when either file does
     rows: dict[str, int] | None = None  # each image's place in `distances`
     distances: Floats | None = None
     quality: dict[str, float] | None = None
+    stamp: str = ""  # changes when either file does
 
     @staticmethod
     def read(distances_file: str, quality_file: str, images: Collection[str]) -> "ExternalScores":
         """An empty name means that our own values serve."""
         rows, distances = _read_distances(Path(distances_file), images) if distances_file else (None, None)
         quality = _read_quality(Path(quality_file), images) if quality_file else None
-        stamp = " ".join(f"{name}@{Path(name).stat().st_mtime_ns}" for name in (distances_file, quality_file) if name)
-        return ExternalScores(stamp, rows, distances, quality)
+        return ExternalScores(rows, distances, quality)
 
     def quality_of(self, image: str, ours: float) -> float:
         return ours if self.quality is None else self.quality.get(image, 0.0)

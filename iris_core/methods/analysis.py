@@ -25,6 +25,7 @@ from iris_core.methods.sketch import sketch_of
 from iris_core.model.annotation import Annotation
 from iris_core.model.geometry import size_of, unwrap, unwrap_flags
 from iris_core.model.labels import ANY_OCCLUDER, Label
+from iris_core.model.mask_scores import iou
 from iris_core.model.problems import Finding, Problem, describe
 
 VERSION = 2  # raise it when an unwrap, a sketch or a miniature would come out differently
@@ -81,7 +82,7 @@ class Analysis:
             return 0.0
         mask = self.annotation.iris_mask()
         proposed = [self.proposal.annotation.iris_mask(occluders) for occluders in (ANY_OCCLUDER, Label.LID)]
-        return min(int((mask ^ other).sum()) / max(int((mask | other).sum()), 1) for other in proposed)
+        return 1 - max(iou(mask, other) for other in proposed)
 
 
 def analyse(

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from iris_core.arrays import Bools, Bytes, Floats, median
-from iris_core.methods.segmentation.circles import EDGE_RAYS, EDGE_REACH, radial_edges
+from iris_core.methods.segmentation.edges import EDGE_RAYS, EDGE_REACH, radial_edges
 from iris_core.model.geometry import Boundary, Ring, unwrap
 from iris_core.model.labels import ANY_OCCLUDER, Label
 

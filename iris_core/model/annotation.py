@@ -16,18 +16,6 @@ from iris_core.model.labels import ANY_OCCLUDER, MAX_NAME_LENGTH, MAX_OWN_CLASSE
 from iris_core.model.lids import LidCurve, lid_height
 from iris_core.model.raster import Raster
 
-__all__ = [
-    "LID_REACH",
-    "MAX_PIXELS",
-    "MAX_SIDE",
-    "Annotation",
-    "Beginning",
-    "Layer",
-    "Origin",
-    "Raster",
-    "annotation_id",
-]
-
 Beginning = Literal["proposal", "blank", "import", "copy"]
 Origin = Literal["model", "import", "copy", "hand"]
 

@@ -16,6 +16,7 @@ from iris_core.arrays import Bools, Box, Bytes, Floats, Point, Size
 from iris_core.model.checking import FAR, number, require
 
 STRIP_SIZE: Size = (64, 512)
+USUAL_DILATION = 0.4  # of the limbus's radius, for a pupil that has to be guessed
 MAX_FLATTENING = 0.8  # an ellipse nine times as long as it is wide
 MAX_HARMONICS = 32
 OUTLINE_RANGE = (0.2, 3.0)  # how far an outline may stray, as multiples of its ellipse
@@ -194,6 +195,12 @@ class Ring:
         box = self.limbus.box(size)
         inside[box] = _own_box_covered(self, size)
         return inside
+
+    def rough_depth(self, x: Floats, y: Floats) -> Floats:
+        """Much quicker than `to_polar`, and it runs on beyond the ring."""
+        from_pupil = (self.pupil.reach(x, y) - 1) * self.pupil.r
+        to_limbus = (1 - self.limbus.reach(x, y)) * self.limbus.r
+        return np.asarray(from_pupil / np.maximum(from_pupil + to_limbus, 1))
 
     def to_image(self, angles: Floats, depths: Floats) -> tuple[Floats, Floats]:
         """Daugman's rubber sheet."""

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from iris_core.arrays import Bools
+from iris_core.model.regions import overlap
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,11 @@ class MaskScore:
     q: float  # the share of the ring that was classed correctly
     q_image: float  # the same over the whole image, as the paper prints it
     iou: float
+
+
+def iou(first: Bools, second: Bools) -> float:
+    """1 if both are empty."""
+    return overlap(first, second) if first.any() or second.any() else 1.0
 
 
 def score_mask(found: Bools, truth: Bools, ring: Bools) -> MaskScore:
@@ -29,7 +35,7 @@ def score_mask(found: Bools, truth: Bools, ring: Bools) -> MaskScore:
         e2=share(found, ~truth & ring),
         q=share(agree, ring),
         q_image=np.count_nonzero(agree) / agree.size,
-        iou=share(found & truth, found | truth) if truth.any() or found.any() else 1.0,
+        iou=iou(found, truth),
     )
 
 

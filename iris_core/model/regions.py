@@ -7,14 +7,14 @@ import cv2
 import numpy as np
 
 from iris_core.arrays import Bools, Size
-from iris_core.model.annotation import Annotation, Raster
+from iris_core.model.annotation import Annotation
 from iris_core.model.fitting import fit_boundary_robustly
-from iris_core.model.geometry import Boundary, Ring, pixel_grid, size_of
+from iris_core.model.geometry import USUAL_DILATION, Boundary, Ring, pixel_grid, size_of
 from iris_core.model.labels import ANY_OCCLUDER, Label
+from iris_core.model.raster import Raster
 
 FLATTEST = 0.6  # (long - short) / (long + short)
 _ROUND = 0.96  # the IoU with its own ellipse above which a region is one, and was not cut by a lid
-_USUAL_PUPIL = 0.4  # of the limbus's radius, where a mask has no hole
 
 
 def disc(boundary: Boundary, size: Size) -> Bools:
@@ -80,13 +80,13 @@ def ring_around(mask: Bools) -> Ring | None:
     gaps = (middle & hull_of(mask) & ~mask).view(np.uint8)
     thickness = max(3, round(0.12 * limbus.r))  # thinner gaps are lashes and glints
     count, parts = cv2.connectedComponents(cv2.morphologyEx(gaps, cv2.MORPH_OPEN, np.ones((thickness, thickness))))
-    centre = disc(Boundary(limbus.x, limbus.y, _USUAL_PUPIL * limbus.r), size_of(mask))
+    centre = disc(Boundary(limbus.x, limbus.y, USUAL_DILATION * limbus.r), size_of(mask))
     near_centre = np.bincount(parts[centre & (parts > 0)], minlength=count)
     hole = parts == near_centre.argmax()
     pupil = (whole_ellipse(hole) or boundary_by_sides(hole)) if near_centre.any() else None
     if pupil and Ring(pupil, limbus).is_valid:
         return Ring(pupil, limbus)
-    return Ring(Boundary(limbus.x, limbus.y, _USUAL_PUPIL * limbus.r), limbus)
+    return Ring(Boundary(limbus.x, limbus.y, USUAL_DILATION * limbus.r), limbus)
 
 
 def with_exact_mask(annotation: Annotation, iris: Bools) -> Annotation:

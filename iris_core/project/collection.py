@@ -31,13 +31,13 @@ from iris_core.project.binding import Binding
 from iris_core.project.bulk import without_collecting
 from iris_core.project.cache import Cache
 from iris_core.project.contents import Contents
+from iris_core.project.external import ExternalScoresReader, table_stamps
 from iris_core.project.groups import Groups
 from iris_core.project.location import locate, work_nearby
 from iris_core.project.results import Comparison, FrameSnapshot, Results, SequenceSnapshot
 from iris_core.project.settings import Settings, method_of
 from iris_core.project.state import UNTOUCHED, Change, Changes, FrameState, Review
 from iris_core.project.store import Store
-from iris_core.project.tables import ExternalScoresReader, table_stamps
 from iris_core.wording import counted
 
 log = logging.getLogger("iris_core")
@@ -67,7 +67,7 @@ class Collection:
         self.store = Store(self._location, read_only=read_only)
         self.cache = Cache(self.project)
         self.results = Results(self.folder, self.store, self.cache)
-        self._outside = ExternalScoresReader()
+        self._external = ExternalScoresReader()
         self.eyes_by_iris: Mapping[str, str] = {}
         self._for_this_run: dict[str, Any] = {}  # the settings that name code, and so are never stored
         self.keeps_groups = False  # set it while a person works, and analysis will not regroup their frames
@@ -194,7 +194,7 @@ class Collection:
         method = method_of(settings, self.project).usable()
         groups = self._grouped(settings) if changes.keys() & {"pattern", "manifest", "by_iris"} else self._groups
         if changes.keys() & {"distances_file", "quality_file"}:
-            self._outside.read(settings, self.frames)
+            self._external.read(settings, self.frames)
         self.settings, self.method, self._groups = settings, method, groups
         self._for_this_run = {name: value for name, value in vars(settings).items() if not settings.may_store(name)}
         for name in filter(settings.may_store, changes):
@@ -337,9 +337,9 @@ class Collection:
         return self.results.analysis(self.snapshot(frame)._replace(annotation=""), self.method, self.matcher)
 
     @property
-    def outside(self) -> ExternalScores:
+    def external(self) -> ExternalScores:
         """A researcher's own distances and quality scores, as their files are now."""
-        return self._outside.read(self.settings, self.frames)
+        return self._external.read(self.settings, self.frames)
 
     def table_stamps(self) -> list[str]:
         """They change when the files of a researcher's own distances or quality scores do."""
@@ -347,7 +347,7 @@ class Collection:
 
     def _sequence_snapshot(self, sequence: Sequence) -> SequenceSnapshot:
         frames = tuple(map(self.snapshot, sequence.frames))
-        return SequenceSnapshot(sequence, frames, self.settings, self.method, self.matcher, self.outside)
+        return SequenceSnapshot(sequence, frames, self.settings, self.method, self.matcher, self.external)
 
     def cached_verdicts(self, sequence: Sequence) -> list[Verdict] | None:
         """This reads no image."""

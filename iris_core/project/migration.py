@@ -9,8 +9,9 @@ from pathlib import Path
 
 from iris_core.dataset.content import file_digest, picture_id
 from iris_core.dataset.frames import stamp_of
-from iris_core.model.annotation import Annotation, Origin, Raster
+from iris_core.model.annotation import Annotation, Origin
 from iris_core.model.geometry import Boundary, Ring
+from iris_core.model.raster import Raster
 from iris_core.project import database
 from iris_core.project.backups import annotation_in_backups
 from iris_core.project.history import Revision

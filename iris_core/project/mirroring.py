@@ -8,9 +8,10 @@ from iris_core.dataset import iso_records, video
 from iris_core.dataset.orientation import Orientation
 from iris_core.dataset.scan import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 from iris_core.errors import UserError
-from iris_core.model.annotation import Annotation, Raster
+from iris_core.model.annotation import Annotation
 from iris_core.model.geometry import Boundary, Ring
 from iris_core.model.lids import LidCurve
+from iris_core.model.raster import Raster
 
 
 def missed_flips(path: Path, page: int) -> Orientation:

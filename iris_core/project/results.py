@@ -59,14 +59,14 @@ class SequenceSnapshot:
     settings: Settings
     method: Method
     matcher: Matcher
-    outside: ExternalScores
+    external: ExternalScores
 
     @cached_property
     def key(self) -> str:
         versions = pictures.VERSION, proposing.VERSION, quality.VERSION, analysis.VERSION, judging.VERSION
         parts = [
             f"{versions} {self.method.name} {_stamp(self.matcher)} {self.settings.strategy} {self.settings.group_size}",
-            self.outside.stamp,
+            self.external.stamp,
         ]
         parts += [
             f"{frame.image} {picture} {annotation} {state.review} {state.unseen} {state.pinned} {changed} {damaged}"
@@ -83,7 +83,7 @@ class Comparison:
     analyses: list[Analysis]
     distances: Floats  # the ones that the choice ranks by
     verdicts: list[Verdict]
-    is_outside: bool  # the distances are a researcher's own
+    is_external: bool  # the distances are a researcher's own
 
 
 class Results:
@@ -151,9 +151,9 @@ class Results:
 
     def compare(self, snapshot: SequenceSnapshot) -> Comparison:
         analyses, distances = self._matrix(snapshot)
-        settings, outside = snapshot.settings, snapshot.outside
-        candidates = [_candidate(own, found, outside) for own, found in zip(snapshot.frames, analyses, strict=True)]
-        theirs = outside.distances_among([own.frame.image for own in snapshot.frames])
+        settings, external = snapshot.settings, snapshot.external
+        candidates = [_candidate(own, found, external) for own, found in zip(snapshot.frames, analyses, strict=True)]
+        theirs = external.distances_among([own.frame.image for own in snapshot.frames])
         if snapshot.matcher.name not in MATCHERS:
             theirs = distances if theirs is None else theirs
             distances = distance_matrix(yardsticks(found.template for found in analyses))
@@ -164,9 +164,9 @@ class Results:
         if all(map(_is_lasting, analyses)):
             slot = f"verdicts {self._store.key} {snapshot.sequence.name}"
             self._cache.put([Entry(snapshot.key, slot, json.dumps([own.to_row() for own in verdicts]).encode())])
-        is_outside = ranked_by is not None
+        is_external = ranked_by is not None
         return Comparison(
-            snapshot.sequence, analyses, distances if ranked_by is None else ranked_by, verdicts, is_outside
+            snapshot.sequence, analyses, distances if ranked_by is None else ranked_by, verdicts, is_external
         )
 
     def _matrix(self, snapshot: SequenceSnapshot) -> tuple[list[Analysis], Floats]:
@@ -203,13 +203,13 @@ def _is_lasting(found: Analysis) -> bool:
     return found.is_readable and _DAMAGED not in found.findings and not _has_own_code_failed(found)
 
 
-def _candidate(snapshot: FrameSnapshot, found: Analysis, outside: ExternalScores) -> Candidate:
+def _candidate(snapshot: FrameSnapshot, found: Analysis, external: ExternalScores) -> Candidate:
     frame, state = snapshot.frame, snapshot.state
     accepted = state.review == "accepted" and _DAMAGED not in found.findings
     return Candidate(
         frame.image.rpartition("/")[2],
         found,
-        outside.quality_of(frame.image, found.quality),
+        external.quality_of(frame.image, found.quality),
         accepted=accepted,
         vouched_for=accepted and not state.unseen,
         rejected=state.review == "rejected",

@@ -108,7 +108,7 @@ def matrix_view(comparison: Comparison, strategy: str, *, by_similarity: bool) -
         np.array(frame_numbers(comparison.sequence))[order].tolist(),
         [comparison.sequence.frames[index] for index in order],
         distances,
-        float(np.nanmax(distances)) or 0.5 if comparison.is_outside else 0.5,
+        float(np.nanmax(distances)) or 0.5 if comparison.is_external else 0.5,
         winners,
         [(other, place) for place in winners if scored[place] for other in counted_for(place)],
         np.array([verdict.quality or 0 for verdict in verdicts]),

@@ -1,17 +1,15 @@
 """Export."""
 
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from iris_core.errors import UserError
 from iris_core.model.labels import OCCLUDERS, Label, label_name
 from iris_core.wording import counted
 from iris_core.workflows.exporting.destination import refuse_sources
 from iris_core.workflows.exporting.export import SCOPES, export
 from iris_core.workflows.exporting.products import DEFAULT_PRODUCTS, PRODUCTS
-from iris_gui.dialogs.form import Form
+from iris_gui.dialogs.form import Form, full_path
 from iris_gui.state.session import Session
 from iris_gui.widgets.basic import ask, choice, column, label, path_row, row
 
@@ -61,9 +59,7 @@ class ExportDialog(Form):
             )
 
     def _export(self, parent: QWidget) -> None:
-        session, out = self._session, Path(self.folder.text().strip()).expanduser()
-        if not out.is_absolute():
-            raise UserError("Give the full path of a folder to export to.")
+        session, out = self._session, full_path(self.folder)
         refuse_sources(out, session.collection)
         work = partial(
             export,

@@ -1,10 +1,11 @@
 """The frame that all dialogs share."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
 
 from iris_core.errors import UserError
 from iris_gui.widgets import theme
@@ -49,3 +50,10 @@ class Form(QDialog):
             self.complain(str(error))
         else:
             super().accept()
+
+
+def full_path(field: QLineEdit) -> Path:
+    path = Path(field.text().strip()).expanduser()
+    if not path.is_absolute():
+        raise UserError("Give the full path of a folder.")
+    return path

@@ -1,7 +1,6 @@
 """Dialogs for working in a team."""
 
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
@@ -13,20 +12,13 @@ from iris_core.workflows.teamwork.mask_folders import plan_masks_as_person
 from iris_core.workflows.teamwork.merging import Merge, apply_merge, undo_merge
 from iris_core.workflows.teamwork.publishing import publish
 from iris_core.workflows.teamwork.sharing import BLINDNESS, share_out
-from iris_gui.dialogs.form import Form
+from iris_gui.dialogs.form import Form, full_path
 from iris_gui.state.session import Session
 from iris_gui.state.steps import Reversible
 from iris_gui.widgets.basic import Table, ask, button, choice, label, path_row, pick_path, row, spin
 
 _PREVIEWED = 1000  # frames
 _REMARKS_SHOWN = 6
-
-
-def _full_path(field: QLineEdit) -> Path:
-    path = Path(field.text().strip()).expanduser()
-    if not path.is_absolute():
-        raise UserError("Give the full path of a folder.")
-    return path
 
 
 class AuthorDialog(Form):
@@ -63,7 +55,7 @@ class ShareDialog(Form):
         people = [name.strip() for name in self.people.text().split(",") if name.strip()]
         if not people:
             raise UserError("Name the people.")
-        out = _full_path(self.folder)
+        out = full_path(self.folder)
         doubled = self.doubled.value() / 100 if len(people) > 1 else 0
         blind, sequences = self.blind.currentData(), session.listing if self.filtered.isChecked() else None
 
@@ -86,7 +78,7 @@ class MasksAsPersonDialog(Form):
         self.fields.addRow("Masks", path_row(self.folder, "A folder of masks"))
 
     def _preview(self, parent: QWidget, session: Session) -> None:
-        planned = partial(plan_masks_as_person, session.collection, _full_path(self.folder), self.name.text())
+        planned = partial(plan_masks_as_person, session.collection, full_path(self.folder), self.name.text())
         session.run("Reading", planned, partial(preview_merge, parent, session))
 
 
@@ -158,7 +150,7 @@ class PublishDialog(Form):
         self.fields.addRow("", self.anonymous)
 
     def _publish(self, parent: QWidget, session: Session) -> None:
-        out = _full_path(self.folder)
+        out = full_path(self.folder)
         work = partial(publish, session.collection, out, anonymous=self.anonymous.isChecked())
         session.run(
             "Publishing",

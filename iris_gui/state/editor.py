@@ -23,7 +23,8 @@ from iris_core.model.labels import Label
 from iris_core.model.vocabulary import OwnClass
 from iris_core.workflows import review
 from iris_gui.state.cues import CueSupply
-from iris_gui.state.session import Session, Shown
+from iris_gui.state.reading import Shown
+from iris_gui.state.session import Session
 from iris_gui.state.vocabulary import OwnTerms
 
 MAX_BRUSH = 400
@@ -102,7 +103,7 @@ class Editor(QObject):
         self._wand: Wand | None = None
         self._prepared: tuple[Shown, Preview] | None = None
         session.loaded.connect(self.reset)
-        session.foreseen.connect(self._prepare)
+        session.ahead.arrived.connect(self._prepare)
         session.moved.connect(self._arrive)
         self.supply.arrived.connect(self._hover)
         self.terms.changed.connect(self._follow_terms)

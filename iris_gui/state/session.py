@@ -1,9 +1,9 @@
 """An open collection as the window sees it: the current frame, its sequence's results, and the undo history."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple, ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoStack
@@ -11,19 +11,18 @@ from PySide6.QtGui import QUndoStack
 from iris_core.choice.verdicts import Verdict
 from iris_core.dataset.content import FileChangedError
 from iris_core.dataset.frames import Frame, Sequence
-from iris_core.dataset.pictures import Picture
 from iris_core.errors import UserError
 from iris_core.model.annotation import Annotation
 from iris_core.model.problems import Finding, Problem, describe
 from iris_core.progress import Progress
-from iris_core.project.collection import Collection
-from iris_core.project.results import Comparison, FrameSnapshot
+from iris_core.project.results import Comparison
 from iris_core.project.state import Changes, FrameState
 from iris_core.workflows import review
 from iris_core.workflows.applying import Applied, apply_changes, is_quick
 from iris_core.workflows.grouping import grouping_notice
 from iris_core.workflows.overview import Overview
 from iris_gui.state.judging import Judging
+from iris_gui.state.reading import ReadAhead, Shown, read
 from iris_gui.state.steps import Step
 from iris_gui.state.workers import Task, Worker
 
@@ -31,35 +30,12 @@ T = TypeVar("T")
 P = ParamSpec("P")
 
 _PATIENCE = 0.06  # seconds
-_DRAWN_MS = 15  # by then a frame is on the screen, and reading the next one no longer holds it up
 _LOOK_AGAIN_MS = 2000  # between looks at whether the files on screen have changed
-
-
-@dataclass(frozen=True)
-class Shown:
-    frame: Frame
-    picture: Picture
-    annotation: Annotation
-    proposal: Annotation
-
-
-class _Source(NamedTuple):
-    """All that a `Shown` follows from."""
-
-    snapshot: FrameSnapshot
-    method: str
-    blind: bool
-
-
-class _Ahead(NamedTuple):
-    source: _Source
-    shown: Shown
 
 
 class Session(QObject):
     moved = Signal()  # to another frame
     loaded = Signal()  # `shown` changed
-    foreseen = Signal(Shown)  # what will probably be shown next
     compared = Signal()  # `comparison` changed
     worked = Signal()  # a person's work, or a summary, changed
     applied = Signal()  # a step was done, undone or redone
@@ -76,17 +52,15 @@ class Session(QObject):
         self._chose_blind = bool(self.collection.recall("blind"))
         self.shown: Shown | None = None  # None while loading, and for an unreadable file
         self.unreadable = ""
-        self._ahead: _Ahead | None = None
         self._grouping_told = (False, False)
         self._table_stamps = self.collection.table_stamps()
         self._place_at(self.collection.recall("place", ""))
         self.judging = Judging(overview, self.sequence, self)
         self.analysis, self.task = self.judging.analysis, Task(self)
-        self._loader, self._prefetcher, self._watcher = Worker(self), Worker(self), Worker(self)
+        self._loader, self._watcher = Worker(self), Worker(self)
+        self.ahead = ReadAhead(self.collection, self._is_blind, self)
         self._resting = QTimer(self, interval=700, singleShot=True)
         self._resting.timeout.connect(self._remember_place)
-        self._reading_ahead = QTimer(self, interval=_DRAWN_MS, singleShot=True)
-        self._reading_ahead.timeout.connect(self._read_ahead)
         self._watch = QTimer(self, interval=_LOOK_AGAIN_MS)
         self._watch.timeout.connect(self.look_again)
         self.judging.compared.connect(self.compared)
@@ -116,7 +90,8 @@ class Session(QObject):
             self.task.hurry(None)
         self._remember_place()
         self.collection.close(discard_unsaved=discard_unsaved)
-        for timer in (self._watch, self._resting, self._reading_ahead):
+        self.ahead.stop()
+        for timer in (self._watch, self._resting):
             timer.stop()
         self.judging.stop()
         self.task.cancel()
@@ -358,12 +333,11 @@ class Session(QObject):
 
     def _load(self, patience: float = _PATIENCE) -> None:
         self.shown, self.unreadable = None, ""
-        ahead, self._ahead = self._ahead, None
-        if ahead and ahead.shown.frame == self.frame and ahead.source == self._source_of(self.frame):
+        if shown := self.ahead.take(self.frame):
             self._loader.forget()
-            self._show(ahead.shown)
+            self._show(shown)
             return
-        self._loader.request(partial(_read, self.collection, self.frame, self.blind), self._show, patience=patience)
+        self._loader.request(partial(read, self.collection, self.frame, self.blind), self._show, patience=patience)
         if self._loader.is_busy:
             self.loaded.emit()
 
@@ -375,28 +349,8 @@ class Session(QObject):
         self.loaded.emit()
         if isinstance(result, FileChangedError):
             QTimer.singleShot(0, self, self.look_again)
-        self._reading_ahead.start()
-
-    def _read_ahead(self) -> None:
-        """Even with all in the cache, handing the next frame to another thread and back takes a millisecond."""
-        if self.index + 1 == len(self.sequence.frames):
-            return
-        upcoming = self.sequence.frames[self.index + 1]
-
-        def read() -> _Ahead | None:
-            source = self._source_of(upcoming)
-            shown = _read(self.collection, upcoming, source.blind)
-            return _Ahead(source, shown) if isinstance(shown, Shown) and source == self._source_of(upcoming) else None
-
-        def keep(ahead: _Ahead | None) -> None:
-            self._ahead = ahead
-            if ahead:
-                self.foreseen.emit(ahead.shown)
-
-        self._prefetcher.request(read, keep)
-
-    def _source_of(self, frame: Frame) -> _Source:
-        return _Source(self.collection.snapshot(frame), self.collection.method.name, self._is_blind(frame))
+        if self.index + 1 < len(self.sequence.frames):
+            self.ahead.expect(self.sequence.frames[self.index + 1])
 
     def _remember_place(self) -> None:
         if not self.collection.saving_failure:  # or it would count as unsaved work
@@ -405,14 +359,3 @@ class Session(QObject):
 
 def _index_in(sequence: Sequence, image: str) -> int:
     return next((index for index, frame in enumerate(sequence.frames) if frame.image == image), 0)
-
-
-def _read(collection: Collection, frame: Frame, blind: bool) -> Shown | UserError:
-    """Or why the file cannot be read."""
-    try:
-        picture = collection.picture(frame)
-    except UserError as error:
-        return error
-    found = collection.analysis(frame)
-    annotation = review.starting_point(collection, frame, found.annotation, blind=blind)
-    return Shown(frame, picture, annotation, found.proposal.annotation)

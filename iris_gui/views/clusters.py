@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QMenu, QPu
 
 from iris_core.display.cluster_maps import ClusterMaps
 from iris_core.editing.painting import Draft
-from iris_core.errors import UserError
 from iris_core.methods.clustering.features import FEATURES
 from iris_core.methods.clustering.method import DISTANCES, MAX_CLUSTERS, Clustering
 from iris_gui.state.session import Session
@@ -76,13 +75,13 @@ class ClusterPanel(QWidget):
         return Clustering(algorithm, self.distance.currentText(), self.k.value(), weights, self._seed.value())
 
     def _apply(self) -> None:
-        try:
-            wanted = self.options() if self.proposes.isChecked() else None
-            if wanted != self._session.collection.method.clustering:
-                self._session.configure(clustering=wanted and asdict(wanted))
-        except UserError as error:
-            self._session.notice.emit(str(error))
+        self._session.attempt(self._configure)
         self._compute()
+
+    def _configure(self) -> None:
+        wanted = self.options() if self.proposes.isChecked() else None
+        if wanted != self._session.collection.method.clustering:
+            self._session.configure(clustering=wanted and asdict(wanted))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._compute()
@@ -116,7 +115,4 @@ class ClusterPanel(QWidget):
         if self.maps and (shown := self._session.shown):
             draft = Draft(shown.annotation, shown.picture.grey)
             draft.toggle_region(self.maps.cluster_at((at.x(), at.y())))
-            try:
-                self._session.edit("Switch a cluster", draft.finished())
-            except UserError as error:
-                self._session.notice.emit(str(error))
+            self._session.attempt(self._session.edit, "Switch a cluster", draft.finished())

@@ -1,6 +1,7 @@
 """The Evaluate view: options, then the report with interactive plots."""
 
 from collections.abc import Callable
+from functools import partial
 
 import pyqtgraph as pg
 from PySide6.QtCore import QModelIndex, QSize, Qt, Signal
@@ -8,12 +9,12 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QScrollArea, QTabWidget, QToolButton, QWidget
 
 from iris_core.display.overlay import SERIES_COLOURS
-from iris_core.errors import UserError
 from iris_core.evaluation import report
 from iris_core.evaluation.figures import FEW_POINTS
 from iris_core.evaluation.workbench import Evaluation, evaluate
 from iris_core.evaluation.writing import write_report
 from iris_core.formats.masks import POLARITIES
+from iris_core.progress import Progress
 from iris_gui.dialogs.export import Occluders
 from iris_gui.state.session import Session
 from iris_gui.views.plots import Plot
@@ -89,14 +90,8 @@ class EvaluationPage(QWidget):
             self.sweep.isChecked(),
             self.sweep_frames.value(),
         )
-        try:
-            self._session.run(
-                "Evaluating",
-                lambda progress: evaluate(self._session.collection, options, progress=progress),
-                self._show,
-            )
-        except UserError as error:
-            self._session.notice.emit(str(error))
+        work = partial(evaluate, self._session.collection, options)
+        self._session.attempt(self._session.run, "Evaluating", lambda progress: work(progress=progress), self._show)
 
     def _ask_where(self) -> None:
         pick_path(self, "Folder for the report", self.save)
@@ -104,14 +99,11 @@ class EvaluationPage(QWidget):
     def save(self, folder: str) -> None:
         session, results = self._session, self.report
         assert results
-        try:
-            session.run(
-                "Writing the report",
-                lambda _: write_report(results, session.collection, folder),
-                lambda page: session.notice.emit(f"Wrote {page}."),
-            )
-        except UserError as error:
-            session.notice.emit(str(error))
+
+        def write(progress: Progress) -> str:
+            return f"Wrote {write_report(results, session.collection, folder)}."
+
+        session.attempt(session.run, "Writing the report", write, session.notice.emit)
 
     def _show(self, results: report.Report) -> None:
         self.report = results

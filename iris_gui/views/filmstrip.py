@@ -41,7 +41,7 @@ class Filmstrip(QListView):
         self.setItemDelegate(_Thumbnail(self))
         self.selectionModel().selectionChanged.connect(self._lead)
         navigator.selected.connect(self._follow)
-        session.foreseen.connect(self._read_ahead)
+        session.ahead.arrived.connect(self._read_ahead)
         for signal in (session.worked, navigator.filtered, navigator.played):
             signal.connect(self.viewport().update)
 

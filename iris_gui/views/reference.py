@@ -11,7 +11,8 @@ from iris_core.editing.hints import hint_at, with_hints
 from iris_core.errors import UserError
 from iris_core.project.results import Comparison
 from iris_core.workflows.witness import Testimony, Witness
-from iris_gui.state.session import Session, Shown
+from iris_gui.state.reading import Shown
+from iris_gui.state.session import Session
 from iris_gui.state.workers import Worker
 from iris_gui.widgets.basic import column, label
 from iris_gui.widgets.strip import StripPicture

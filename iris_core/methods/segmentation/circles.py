@@ -7,33 +7,27 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from iris_core.arrays import Bytes, Floats, median
+from iris_core.arrays import Bytes, Floats
 from iris_core.methods.segmentation.crop import LIMBUS, OPENING, PUPIL, THICKET, Crop, sampled
+from iris_core.methods.segmentation.edges import pupil_shows, sharpened_pupil
 from iris_core.methods.segmentation.inputs import grey_of, shape_channels
 from iris_core.methods.segmentation.networks import Networks, padded, probability
-from iris_core.model.fitting import fit_boundary, fit_boundary_robustly
-from iris_core.model.geometry import Boundary, Ring
+from iris_core.model.fitting import fit_boundary
+from iris_core.model.geometry import USUAL_DILATION, Boundary, Ring
 
 _RAYS = np.linspace(0, 2 * np.pi, 64, endpoint=False, dtype=np.float32)
 _SEARCH_SIDES = (160, 352)  # the finer search is for an eye that is small in its picture
 _LOCATOR_CELL = 4  # pixels of its input to one of its output
 _MIN_RADIUS = 10.0
 _LEAST_DISC_AREA = 6  # cells, within the centres of its outermost ones
-_USUAL_DILATION = 0.4
 # Vagueness, in limbus radii. These and the shares below were read off the training sets.
 _PLAIN, _SURE, _HOPELESS = 0.04, 0.07, 0.26
 _SETTLED = 0.13  # a crop that is off by less than this share of the radius is as good as a centred one
 _MIN_OPEN_SHARE = 0.04  # of the ring; with less the eye is closed
-_MIN_PUPIL_STEP = 3.0  # grey levels across the pupil's edge
-_EYES_APART = 4.0  # limbus radii; a face has about ten
-
-EDGE_RAYS = np.linspace(0, 2 * np.pi, 96, endpoint=False)
-EDGE_REACH = 0.055  # limbus radii each side of the network's pupil, within which its edge is looked for
-_EDGE_TOLERANCE = 0.012  # limbus radii
-_FAINTEST_EDGE = 0.02  # in log grey a sample
-_NETWORK_WEIGHT = 0.1  # of its outline, beside a plain edge
-_HIDDEN_STIFFNESS = 0.4  # at this, half-hidden pupils of Lamp are as tall as the same eyes' open ones
-_MARGIN_SHARE = 0.7
+_LIKELY = 0.5  # the locator's odds from which a further guess is looked at
+_UNDERSIZE = 1.35  # how many times too small its guess may be
+_EYE_SIZES, _EYE_VAGUENESS = 0.6, 1.5  # ratios within which two irises may be one face's
+_EYES_APART = 2.0  # limbus radii; a face has about ten
 
 
 @dataclass(frozen=True)
@@ -63,10 +57,10 @@ def find_iris(pixels: Bytes, networks: Networks) -> Sighting | None:
     for guesses in searches(pixels, networks):
         for rank, (guess, odds) in enumerate(guesses):
             is_sure = any(found.vagueness < _SURE for found in sightings)
-            if is_sure and odds < 0.5:
+            if is_sure and odds < _LIKELY:
                 continue
             # The locator is surer of the place than of the size.
-            for growth in (1, 1.35) if rank == 0 else (1,):
+            for growth in (1, _UNDERSIZE) if rank == 0 else (1,):
                 sighting = _settle(pixels, replace(guess, r=guess.r * growth), networks)
                 if sighting and sighting.vagueness <= _HOPELESS:
                     sightings.append(sighting)
@@ -81,16 +75,17 @@ def find_iris(pixels: Bytes, networks: Networks) -> Sighting | None:
     if best.vagueness > _PLAIN:
         best = _looked_at_again(pixels, best, networks)
     best = replace(best, has_second_eye=has_second_eye)
-    if best.pupil_guessed or not _pupil_shows(pixels, best):
+    if best.pupil_guessed or not pupil_shows(pixels, best.ring, best.crop):
         return replace(best, pupil_guessed=True)
-    ring = Ring(_sharpened_pupil(grey_of(pixels), best), best.ring.limbus)
+    ring = Ring(sharpened_pupil(grey_of(pixels), best.ring, best.crop), best.ring.limbus)
     return replace(best, ring=ring) if ring.is_valid else best
 
 
 def _is_other_eye(other: Sighting, best: Sighting) -> bool:
     first, second = best.ring.limbus, other.ring.limbus
-    is_apart = math.hypot(first.x - second.x, first.y - second.y) > _EYES_APART * min(first.r, second.r) / 2
-    return is_apart and 0.6 < second.r / first.r < 1 / 0.6 and other.vagueness < max(_SURE, 1.5 * best.vagueness)
+    is_apart = math.hypot(first.x - second.x, first.y - second.y) > _EYES_APART * min(first.r, second.r)
+    is_as_large = _EYE_SIZES < second.r / first.r < 1 / _EYE_SIZES
+    return is_apart and is_as_large and other.vagueness < max(_SURE, _EYE_VAGUENESS * best.vagueness)
 
 
 def searches(pixels: Bytes, networks: Networks) -> Iterator[list[tuple[Boundary, float]]]:
@@ -144,21 +139,9 @@ def _sighting_in(crop: Crop, limbus: Boundary, vagueness: float) -> Sighting | N
         # A pupil that cannot be seen must not make a plain limbus hopeless.
         sighting = Sighting(Ring(inner[0], limbus), crop, vagueness + min(inner[1] / limbus.r, vagueness))
     else:
-        ring = Ring(replace(limbus, r=_USUAL_DILATION * limbus.r), limbus)
+        ring = Ring(replace(limbus, r=USUAL_DILATION * limbus.r), limbus)
         sighting = Sighting(ring, crop, 2 * vagueness, pupil_guessed=True)
     return sighting if sighting.clear.mean() >= _MIN_OPEN_SHARE else None
-
-
-def _pupil_shows(pixels: Bytes, sighting: Sighting) -> bool:
-    """Whether some colour steps the same way across most of the pupil's open edge."""
-    pupil, reach = sighting.ring.pupil, 0.12 * sighting.ring.limbus.r
-    rim_x, rim_y = pupil.points(_RAYS)
-    scales = np.maximum(1 + np.array([-1, -0.75, -0.5, 0.5, 0.75, 1])[:, None] * reach / pupil.r, 0)
-    x, y = pupil.x + (rim_x - pupil.x) * scales, pupil.y + (rim_y - pupil.y) * scales
-    is_open = (sighting.crop.at(OPENING, x, y) > 0).all(0)
-    levels = np.atleast_3d(sampled(pixels, x, y))[:, is_open].astype(np.float32)
-    steps = levels[3:].mean(0) - levels[:3].mean(0)
-    return bool(is_open.any() and max(abs(median(colour)) for colour in steps.T) >= _MIN_PUPIL_STEP)
 
 
 def _disc(crop: Crop, output: int) -> tuple[Boundary, float] | None:
@@ -178,43 +161,3 @@ def _disc(crop: Crop, output: int) -> tuple[Boundary, float] | None:
     fit = fit_boundary(rim_x, rim_y, 1 / (softness + 0.1) ** 2, start=Boundary(x, y, float(radii.mean())))
     uncertainty = float(softness.mean() + np.abs(fit.reach(rim_x, rim_y) - 1).mean() * fit.r)
     return fit.scaled(crop.cell, *crop.origin), uncertainty * crop.cell
-
-
-def radial_edges(grey: Bytes, near: Boundary, reach: float, angles: Floats) -> tuple[Floats, Floats, Floats]:
-    """Along each ray, the strongest dark-to-light edge within `reach` pixels of the boundary: x, y, strength."""
-    offsets = np.linspace(-reach, reach, 25)
-    rim_x, rim_y = near.points(angles)
-    scales = 1 + offsets / near.r
-    x, y = (centre + (rim - centre)[:, None] * scales for centre, rim in ((near.x, rim_x), (near.y, rim_y)))
-    profiles = cv2.remap(grey, x.astype(np.float32), y.astype(np.float32), cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
-    light = cv2.GaussianBlur(np.log(profiles + np.float32(30)), (7, 3), 1.5, sigmaY=0.8)
-    slopes = cv2.Sobel(light, -1, 1, 0, ksize=1, scale=0.5, borderType=cv2.BORDER_REPLICATE)
-    slopes = np.maximum(slopes, 0) * np.exp(-((offsets / reach) ** 2))
-    peaked = np.square(np.square(slopes)) + 1e-20
-    scale = 1 + (peaked @ offsets) / peaked.sum(1) / near.r
-    # A glint's rim is the strongest edge of all, and no boundary.
-    brightest = profiles.max(1)
-    strength = slopes.max(1) * (brightest < min(250, median(brightest) * 1.5 + 20))
-    return near.x + (rim_x - near.x) * scale, near.y + (rim_y - near.y) * scale, strength
-
-
-def _sharpened_pupil(grey: Bytes, sighting: Sighting) -> Boundary:
-    """Refit the pupil at full resolution. The more of its edge is hidden, the more it takes the limbus's shape."""
-    pupil, limbus, crop = sighting.ring.pupil, sighting.ring.limbus, sighting.crop
-    x, y, strength = radial_edges(grey, pupil, EDGE_REACH * limbus.r, EDGE_RAYS)
-    clear = probability(np.minimum(crop.at(OPENING, x[None], y[None]), -crop.at(THICKET, x[None], y[None])))[0]
-    weights = np.minimum(strength / max(median(strength), _FAINTEST_EDGE), 1) ** 2 * clear
-    # People draw the pupil a little outside its steepest edge, and the network has learnt by how much.
-    margin = float(weights @ (1 - pupil.reach(x, y)) / (weights.sum() + 1e-6)) * pupil.r
-    steepest = pupil.moved(0, 0, -margin)
-    rim_x, rim_y = steepest.points(EDGE_RAYS)
-    fit = fit_boundary_robustly(
-        np.concatenate([x, rim_x]),
-        np.concatenate([y, rim_y]),
-        np.concatenate([weights, _NETWORK_WEIGHT * clear + 1e-4]),
-        _EDGE_TOLERANCE * limbus.r,
-        1e-3 + _HIDDEN_STIFFNESS * (1 - float(clear.mean())) ** 2,
-        like=limbus,
-        start=steepest,
-    )
-    return fit.moved(0, 0, _MARGIN_SHARE * margin)

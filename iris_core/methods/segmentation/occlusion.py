@@ -69,9 +69,7 @@ class DetailView:
         view = cv2.resize(grey[box], size, interpolation=cv2.INTER_AREA if scale < 0.7 else cv2.INTER_LINEAR)
         # The guide is smooth, so it is worked out on a coarser grid.
         x, y = _centres(columns, size[0] // 2)[None, :], _centres(rows, size[1] // 2)[:, None]
-        from_pupil = (ring.pupil.reach(x, y) - 1) * ring.pupil.r
-        to_limbus = (1 - ring.limbus.reach(x, y)) * ring.limbus.r
-        depth = from_pupil / np.maximum(from_pupil + to_limbus, 1)
+        depth = ring.rough_depth(x, y)
         usual = np.interp(depth, (np.arange(len(usual_greys)) + 0.5) / len(usual_greys), usual_greys)
         x, y = np.broadcast_arrays(x, y)
         planes = [usual, *(128 + 20 * crop.at(output, x, y) for output in (OPENING, THICKET)), 48 + 160 * depth]

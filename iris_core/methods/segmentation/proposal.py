@@ -14,9 +14,10 @@ from iris_core.methods.segmentation.crop import Crop
 from iris_core.methods.segmentation.inputs import grey_of
 from iris_core.methods.segmentation.networks import PACKAGED, Networks, content_name, load_networks, read_weights
 from iris_core.methods.segmentation.occlusion import gather_evidence
-from iris_core.model.annotation import Annotation, Raster
+from iris_core.model.annotation import Annotation
 from iris_core.model.geometry import Ring, size_of
 from iris_core.model.problems import Problem
+from iris_core.model.raster import Raster
 
 VERSION = 4  # raise it when the same weights would propose something else
 

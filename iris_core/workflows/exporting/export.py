@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection as Container
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from os import PathLike
@@ -34,6 +34,15 @@ class _Entry(NamedTuple):
     sequence: Sequence
     frame: Frame
     verdict: Verdict
+
+
+class _Listing(NamedTuple):
+    """What the frames will bring, known before anything is written."""
+
+    files: list[str]
+    rows: dict[str, tuple[object, ...]]  # of frames.csv, by image
+    stems: dict[str, str]  # of the images that OSIRIS gets
+    own_classes: dict[str, bool]  # by name: whether it hides the iris
 
 
 @dataclass(frozen=True)
@@ -86,17 +95,9 @@ def export(
             about = (entry.verdict.chosen, provenance, is_wanted, stems.get(frame.image, ""))
             yield entry, FrameExport(collection.folder, out, frame, found, occluders, *about)
 
-    names, rows, listed = ["frames.csv", "export.json"], {}, {}
-    own_classes: dict[str, bool] = {}
-    for (sequence, frame, verdict), item in exports("Listing"):
-        own_classes |= {layer.name: layer.hides_iris for layer in item.analysis.annotation.layers}
-        files = list(item.files(products))
-        names += files
-        cells = frame_cells(collection, sequence, frame, item.analysis, verdict, files)
-        rows[frame.image] = tuple(map(cells.get, COLUMNS))
-        if any(name.startswith("osiris/") for name in files):
-            listed[frame.image] = item.osiris_stem
-    indexes = {f"osiris/{name}": data for name, data in osiris.index_files(listed).items() if listed}
+    listing = _listing(collection, exports("Listing"), products)
+    names, rows = ["frames.csv", "export.json", *listing.files], listing.rows
+    indexes = {f"osiris/{name}": data for name, data in osiris.index_files(listing.stems).items() if listing.stems}
     in_scope = list(dict.fromkeys(entry.sequence for entry in entries))
     matrices = _matrix_files(in_scope) if "matrices" in products else {}
     if "coco" in products:
@@ -113,7 +114,7 @@ def export(
         "scope": scope,
         "sequences": None if sequences is None else sorted(sequences),
         "with_rejected": with_rejected,
-        "own_classes": own_classes,
+        "own_classes": listing.own_classes,
     }
     record = json.dumps(inputs_of(collection) | asked | vars(result), indent=2).encode()
 
@@ -136,6 +137,21 @@ def export(
         receipts |= write_file(out, "export.json", record)
         receipts |= write_file(out, "frames.csv", table_bytes(COLUMNS, (rows[image] for image in ordered)))
     return result
+
+
+def _listing(
+    collection: Collection, exports: Iterable[tuple[_Entry, FrameExport]], products: tuple[str, ...]
+) -> _Listing:
+    listing = _Listing([], {}, {}, {})
+    for (sequence, frame, verdict), item in exports:
+        files = list(item.files(products))
+        listing.files.extend(files)
+        cells = frame_cells(collection, sequence, frame, item.analysis, verdict, files)
+        listing.rows[frame.image] = tuple(map(cells.get, COLUMNS))
+        listing.own_classes.update({layer.name: layer.hides_iris for layer in item.analysis.annotation.layers})
+        if any(name.startswith("osiris/") for name in files):
+            listing.stems[frame.image] = item.osiris_stem
+    return listing
 
 
 def _in_scope(collection: Collection, scope: str, sequences: Container[str] | None, progress: Progress) -> list[_Entry]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from iris_core.errors import UserError
+from iris_core.formats.checksums import sha256_of
 from iris_core.project.collection import Collection
 
 
@@ -37,11 +38,10 @@ def inputs_of(collection: Collection) -> dict[str, Any]:
 
 
 def _named(path: Path) -> dict[str, str]:
-    try:
-        with path.open("rb") as file:
-            return {"name": path.name, "sha256": hashlib.file_digest(file, "sha256").hexdigest()}
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
+    digest = sha256_of(path)
+    if not digest:
+        raise UserError(f"Cannot read {path}.")
+    return {"name": path.name, "sha256": digest}
 
 
 def _checksum(content: object) -> str:

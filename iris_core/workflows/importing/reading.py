@@ -16,8 +16,9 @@ from iris_core.formats.plausibility import lies_on_iris
 from iris_core.formats.provenance import Provenance
 from iris_core.formats.shapes import IGNORED, Shape, meaning_of, plain_name
 from iris_core.methods.segmentation.proposal import propose_occlusion
-from iris_core.model.annotation import Annotation, Layer, Raster
+from iris_core.model.annotation import Annotation, Layer
 from iris_core.model.geometry import Ring
+from iris_core.model.raster import Raster
 from iris_core.project.collection import Collection
 from iris_core.workflows.importing.plan import ImportPlan, project_classes
 

@@ -7,15 +7,11 @@ import cv2
 import numpy as np
 
 from iris_core.arrays import Bools, Bytes, Point
-from iris_core.model.annotation import Annotation, Layer, Raster
+from iris_core.model.annotation import Annotation, Layer
 from iris_core.model.geometry import whole_box
 from iris_core.model.labels import ANY_OCCLUDER, Label
-from iris_core.model.regions import overlap
-
-
-def iou(first: Bools, second: Bools) -> float:
-    """1 if both are empty."""
-    return overlap(first, second) if first.any() or second.any() else 1.0
+from iris_core.model.mask_scores import iou
+from iris_core.model.raster import Raster
 
 
 def lowest_iou(masks: list[Bools]) -> float:

@@ -16,17 +16,17 @@ class ExternalScoresReader:
         self._lock = threading.Lock()
         self._stamps: list[str] | None = None  # at the last attempt to read
         self._frames: Mapping[str, Frame] | None = None
-        self._outside: ExternalScores | None = None
+        self._external: ExternalScores | None = None
 
     def read(self, settings: Settings, frames: Mapping[str, Frame]) -> ExternalScores:
         with self._lock:
             stamps = table_stamps(settings)
-            if self._outside is None or stamps != self._stamps or frames is not self._frames:
-                self._outside, self._stamps, self._frames = None, stamps, frames
-                outside = ExternalScores.read(settings.distances_file, settings.quality_file, frames)
+            if self._external is None or stamps != self._stamps or frames is not self._frames:
+                self._external, self._stamps, self._frames = None, stamps, frames
+                external = ExternalScores.read(settings.distances_file, settings.quality_file, frames)
                 digests = [name and file_digest(Path(name)) for name in _files(settings)]
-                self._outside = replace(outside, stamp=" ".join(digests))
-            return self._outside
+                self._external = replace(external, stamp=" ".join(digests))
+            return self._external
 
 
 def _files(settings: Settings) -> tuple[str, str]:
