@@ -10,9 +10,16 @@ from iris_core.errors import CancelledError, UserError
 from iris_core.methods.segmentation.classifier import PixelClassifier
 from iris_core.methods.segmentation.crop import Crop
 from iris_core.methods.segmentation.inputs import detail_channels
-from iris_core.methods.segmentation.networks import load_networks, padded, read_arrays, read_weights, weights_bytes
+from iris_core.methods.segmentation.networks import (
+    PACKAGED,
+    load_networks,
+    padded,
+    read_arrays,
+    read_weights,
+    weights_bytes,
+)
 from iris_core.methods.segmentation.occlusion import DetailView, usual_greys
-from iris_core.methods.segmentation.proposal import propose
+from iris_core.methods.segmentation.proposal import Method, propose
 from iris_core.methods.segmentation.tuning import tune
 from iris_core.model.labels import Label
 from iris_core.project.collection import Collection
@@ -164,7 +171,7 @@ def test_training_and_inference_run_the_same_network(name):
     network = build(name, read_weights())
     channels = np.random.default_rng(0).standard_normal((network.stem.in_channels, 64, 96), np.float32)
     expected = network(torch.from_numpy(channels)[None])[0].detach().numpy()
-    assert load_networks().run(name, channels) == pytest.approx(expected, abs=1e-2)
+    assert load_networks(PACKAGED).run(name, channels) == pytest.approx(expected, abs=1e-2)
 
 
 @needs_torch
@@ -180,3 +187,9 @@ def test_detail_network_in_integers_marks_what_it_was_trained_to():
     channels = detail_channels(padded(view.grey, "detail"), padded(view.guide, "detail"))
     exact = build("detail", read_arrays(DETAIL_WEIGHTS))(torch.from_numpy(channels)[None])[0].detach().numpy()
     assert iou(networks.run("detail", channels) > 0, exact > 0) > 0.95
+
+
+def test_packaged_networks_propose_in_integers_what_they_do_in_floats():
+    pixels = render(23, scale=1).pixels
+    masks = (propose(pixels, method).annotation.iris_mask() for method in (Method(), Method(networks=PACKAGED)))
+    assert iou(*masks) > 0.985

@@ -12,12 +12,22 @@ import onnx
 import torch
 
 from iris_core.arrays import Floats
-from iris_core.methods.segmentation.networks import FOLDER, PACKAGED, TUNABLE, Weights, read_weights, weights_bytes
+from iris_core.methods.segmentation.networks import (
+    PACKAGED,
+    TUNABLE,
+    Weights,
+    empty_graph,
+    integer_graph,
+    read_arrays,
+    weights_bytes,
+)
 from iris_core.methods.segmentation.tuning.unet import UNet, build
-from training.detail_samples import detail_sampler
 from training.storage import DETAIL_WEIGHTS
+from training.train import sampler
 
 _CALIBRATION_SAMPLES = 200
+_WILD_SHARE = 0.5
+_IN_FLOATS = ["/head/Conv", "/DepthToSpace"]  # rounded logits would shift the boundaries
 
 
 def graph_of(network: UNet) -> onnx.ModelProto:
@@ -33,7 +43,7 @@ def graph_of(network: UNet) -> onnx.ModelProto:
     return onnx.load_from_string(exported.getvalue())
 
 
-def empty_graph(name: str) -> bytes:
+def without_arrays(name: str) -> bytes:
     """The network as ONNX, with its arrays left out."""
     network = build(name)
     for array in network.parameters():
@@ -45,8 +55,8 @@ def empty_graph(name: str) -> bytes:
     return model.SerializeToString()
 
 
-def quantised_detail(weights: Weights, inputs: Iterable[Floats]) -> bytes:
-    """The detail network in 8-bit integers, with the ranges that it needs for `inputs`."""
+def quantised(name: str, weights: Weights, inputs: Iterable[Floats]) -> bytes:
+    """The network in 8-bit integers, with the ranges that it needs for `inputs`."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
 
@@ -57,25 +67,27 @@ def quantised_detail(weights: Weights, inputs: Iterable[Floats]) -> bytes:
             return next(feeds, None)
 
     with tempfile.TemporaryDirectory() as scratch:
-        exact, quantised = Path(scratch, "exact.onnx"), Path(scratch, "quantised.onnx")
-        onnx.save(graph_of(build("detail", weights)), exact)
+        exact, rounded = Path(scratch, "exact.onnx"), Path(scratch, "rounded.onnx")
+        onnx.save(graph_of(build(name, weights)), exact)
         # With more than 7 bits to a weight, sums overflow on processors that have AVX2 and no VNNI.
         options = {"per_channel": True, "reduce_range": True, "activation_type": QuantType.QUInt8}
-        quantize_static(exact, quantised, Feeds(), **options)
-        return quantised.read_bytes()
+        quantize_static(exact, rounded, Feeds(), nodes_to_exclude=_IN_FLOATS, **options)
+        return rounded.read_bytes()
 
 
 def main(work: Path) -> None:
-    weights = dict(read_weights()) if PACKAGED.exists() else {}
-    for name in TUNABLE:
-        (FOLDER / f"{name}.onnx").write_bytes(empty_graph(name))
+    weights = {**read_arrays(PACKAGED), **read_arrays(DETAIL_WEIGHTS)}
+    for name in (*TUNABLE, "detail"):
         if (work / f"{name}.npz").exists():
-            weights |= np.load(work / f"{name}.npz")
-    PACKAGED.write_bytes(weights_bytes(weights))
-    if (work / "detail.npz").exists():
-        detail, draw = dict(np.load(work / "detail.npz")), detail_sampler(work, np.random.default_rng(0))
-        DETAIL_WEIGHTS.write_bytes(weights_bytes(detail))
-        (FOLDER / "detail.onnx").write_bytes(quantised_detail(detail, (draw()[0] for _ in range(_CALIBRATION_SAMPLES))))
+            weights |= read_arrays(work / f"{name}.npz")
+            draw = sampler(name, work, _WILD_SHARE, np.random.default_rng(0))
+            inputs = (draw()[0] for _ in range(_CALIBRATION_SAMPLES))
+            integer_graph(name).write_bytes(quantised(name, weights, inputs))
+    for name in TUNABLE:
+        empty_graph(name).write_bytes(without_arrays(name))
+    detail = {key: array for key, array in weights.items() if key.startswith("detail")}
+    DETAIL_WEIGHTS.write_bytes(weights_bytes(detail))
+    PACKAGED.write_bytes(weights_bytes({key: array for key, array in weights.items() if key not in detail}))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Runs the networks.
 
-The locator's and the shape network's numbers come from one file, which may be a tuned one. The detail network is never
-tuned, so its graph holds its numbers, as 8-bit integers, which run twice as fast.
+The packaged ones run in 8-bit integers, which is twice as fast, from graphs that hold their numbers. A tuned locator
+and shape network run in floats, from the package's empty graphs and a file of arrays.
 """
 
 import hashlib
@@ -23,7 +23,7 @@ from iris_core.methods.runtime import open_session
 Weights = Mapping[str, Floats]  # by "<network>.<layer>.weight" or ".bias"
 
 FOLDER = Path(__file__).with_name("weights")
-PACKAGED = FOLDER / "networks.npz"
+PACKAGED = FOLDER / "networks.npz"  # in floats, for tuning to start from
 MAX_FILE_BYTES = 20_000_000  # several times what the networks hold
 TUNABLE = ("locator", "shape")
 _STRIDES = {"locator": 32, "shape": 32, "detail": 16}  # an input's sides must divide by the deepest stride
@@ -72,17 +72,22 @@ def _shapes(weights: Weights) -> dict[str, tuple[int, ...]]:
     return {key: array.shape for key, array in weights.items()}
 
 
+def integer_graph(name: str) -> Path:
+    return FOLDER / f"{name}-int8.onnx"
+
+
+def empty_graph(name: str) -> Path:
+    return FOLDER / f"{name}.onnx"
+
+
 @cache
-def content_name(path: Path) -> str:
-    """Eight hex digits for these weights with the detail network. A weights file never changes under its name."""
+def content_name(tuned: Path | None) -> str:
+    """Eight hex digits for all that runs. A weights file never changes under its name."""
+    files = [tuned, integer_graph("detail")] if tuned else map(integer_graph, _STRIDES)
     try:
-        return hashlib.sha256(path.read_bytes() + _graph("detail")).hexdigest()[:8]
+        return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:8]
     except OSError as error:
-        raise UserError(f"Cannot read networks from {path}: {error.strerror}.") from error
-
-
-def _graph(name: str) -> bytes:
-    return (FOLDER / f"{name}.onnx").read_bytes()
+        raise UserError(f"Cannot read networks from {error.filename}: {error.strerror}.") from error
 
 
 def padded(image: Bytes, name: str) -> Bytes:
@@ -92,29 +97,30 @@ def padded(image: Bytes, name: str) -> Bytes:
 
 
 class Networks:
-    """The three networks with one set of weights. Any thread may run them."""
+    """The three networks. Any thread may run them."""
 
-    def __init__(self, weights: Weights) -> None:
-        self._sessions = {
-            name: open_session(
-                _graph(name),
-                {key.removeprefix(f"{name}."): array for key, array in weights.items() if key.startswith(name)},
-            )
-            for name in _STRIDES
-        }
+    def __init__(self, tuned: Weights | None) -> None:
+        self._sessions = {name: _session(name, tuned) for name in _STRIDES}
 
     def run(self, name: str, channels: Floats) -> Floats:
         """Logits, (outputs, rows, columns), for the channels, (inputs, height, width), of a `padded` picture."""
         return np.asarray(self._sessions[name].run(None, {"image": channels[None]})[0][0])
 
 
-def load_networks(path: Path = PACKAGED) -> Networks:
-    return _loaded(path)
+def _session(name: str, tuned: Weights | None) -> Any:
+    if tuned is None or name not in TUNABLE:
+        return open_session(integer_graph(name).read_bytes())
+    arrays = {key.removeprefix(f"{name}."): array for key, array in tuned.items() if key.startswith(name)}
+    return open_session(empty_graph(name).read_bytes(), arrays)
+
+
+def load_networks(tuned: Path | None = None) -> Networks:
+    return _loaded(tuned)
 
 
 @lru_cache(maxsize=3)
-def _loaded(path: Path) -> Networks:
-    return Networks(read_weights(path))
+def _loaded(tuned: Path | None) -> Networks:
+    return Networks(read_weights(tuned) if tuned else None)
 
 
 def probability(logits: Floats) -> Floats:

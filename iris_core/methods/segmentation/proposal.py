@@ -12,7 +12,7 @@ from iris_core.methods.segmentation.circles import find_iris
 from iris_core.methods.segmentation.classifier import PixelClassifier
 from iris_core.methods.segmentation.crop import Crop
 from iris_core.methods.segmentation.inputs import grey_of
-from iris_core.methods.segmentation.networks import PACKAGED, Networks, content_name, load_networks, read_weights
+from iris_core.methods.segmentation.networks import Networks, content_name, load_networks, read_weights
 from iris_core.methods.segmentation.occlusion import gather_evidence
 from iris_core.model.annotation import Annotation
 from iris_core.model.geometry import Ring, size_of
@@ -32,7 +32,7 @@ class Method:
 
     @cached_property
     def name(self) -> str:
-        networks = f"tuned-{content_name(self.networks)}" if self.networks else f"network-{content_name(PACKAGED)}"
+        networks = f"{'tuned' if self.networks else 'network'}-{content_name(self.networks)}"
         if self.clustering:
             return f"{networks} + {self.clustering.name}"
         if self.classifier:
@@ -49,7 +49,7 @@ class Method:
         return self
 
     def load_networks(self) -> Networks:
-        return load_networks(self.networks or PACKAGED)
+        return load_networks(self.networks)
 
 
 NETWORK = Method()
