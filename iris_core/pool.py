@@ -1,13 +1,15 @@
 """Spreads work over processes."""
 
+import json
 import os
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import AbstractContextManager, suppress
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
@@ -16,9 +18,12 @@ import cv2
 from threadpoolctl import ThreadpoolController
 
 from iris_core.errors import UserError
+from iris_core.progress import Progress
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+_REPORT_SECONDS = 0.1
 
 
 class WorkerDiedError(UserError):
@@ -70,6 +75,27 @@ def in_parallel(work: Callable[[T], R], jobs: Iterable[T], workers: int) -> Iter
     finally:
         for future in running:
             future.cancel()
+
+
+def in_a_worker(work: Callable[[Progress], R], progress: Progress) -> R:
+    """One long job, whose reports are passed on to `progress`. If that cancels, the job ends at its next report."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        reports = Path(scratch, "reports")
+        reports.touch()
+        future = _submit(work, partial(_report, reports), 1)
+        while not wait([future], _REPORT_SECONDS).done:
+            if lines := reports.read_text().split("\n")[:-1]:  # the last may be half written
+                progress(*json.loads(lines[-1]))
+        try:
+            return future.result()
+        except BrokenExecutor as error:
+            raise UserError("A worker process ended abruptly. It may have run out of memory.") from error
+
+
+def _report(reports: Path, stage: str, done: int, total: int) -> None:
+    """Raises `FileNotFoundError` once nobody is listening."""
+    with reports.open("a") as file:
+        print(json.dumps([stage, done, total]), file=file)
 
 
 def _submit(work: Callable[[T], R], job: T, workers: int) -> Future[R]:

@@ -1,5 +1,7 @@
 import pickle
+import time
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -22,6 +24,8 @@ from iris_core.methods.segmentation.occlusion import DetailView, usual_greys
 from iris_core.methods.segmentation.proposal import Method, propose
 from iris_core.methods.segmentation.tuning import tune
 from iris_core.model.labels import Label
+from iris_core.pool import in_a_worker
+from iris_core.progress import silently
 from iris_core.project.collection import Collection
 from iris_core.project.tuned import keep_networks
 from iris_core.workflows import learning, review
@@ -193,3 +197,20 @@ def test_packaged_networks_propose_in_integers_what_they_do_in_floats():
     pixels = render(23, scale=1).pixels
     masks = (propose(pixels, method).annotation.iris_mask() for method in (Method(), Method(networks=PACKAGED)))
     assert iou(*masks) > 0.985
+
+
+def count_up(limit, progress):
+    for done in range(limit):
+        progress("Counting", done, limit)
+        time.sleep(0.01)
+    return limit
+
+
+def test_a_worker_reports_and_is_free_again_after_a_cancel():
+    def cancel(stage, done, total):
+        assert (stage, total) == ("Counting", 10**6)
+        raise CancelledError
+
+    with pytest.raises(CancelledError):
+        in_a_worker(partial(count_up, 10**6), cancel)
+    assert in_a_worker(partial(count_up, 3), silently) == 3
