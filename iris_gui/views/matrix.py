@@ -84,7 +84,8 @@ class MatrixPanel(QWidget):
             return
         count = len(view.order)
         set_cells(self._cells, view.distances)
-        self._bar.setLevels((0, view.top))
+        if before is None or before.top != view.top:
+            self._bar.setLevels((0, view.top))
         bands = QPainterPath()
         for place in view.winners:
             bands.addRect(QRectF(0.5, place + 0.5, count, 1))
