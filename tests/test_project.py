@@ -182,3 +182,11 @@ def test_analysis_resumes_and_computes_nothing_twice(folder, tmp_path, monkeypat
         with Collection(folder, tmp_path / "project") as collection:
             analyse_all(collection)
     assert sorted(computed) == list(collection.frames)
+
+
+def test_a_closed_project_does_not_open_its_cache_again(folder):
+    with Collection(folder) as collection:
+        pass
+    (collection.project / "cache.sqlite").unlink()
+    assert collection.analysis(collection.frames["a/1.png"]).template
+    assert not (collection.project / "cache.sqlite").exists()

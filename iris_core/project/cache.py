@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 CACHE_FILE = "cache.sqlite"
+_MEMORY = ":memory:"
 
 _SCHEMA = """
 PRAGMA synchronous = OFF;
@@ -34,6 +35,7 @@ class Cache:
     def __init__(self, folder: Path) -> None:
         self._path = folder / CACHE_FILE
         self._lock = threading.Lock()
+        self._is_closed = False
         self._connection: sqlite3.Connection | None = None
 
     def get(self, *keys: str) -> list[bytes | None]:
@@ -59,8 +61,10 @@ class Cache:
             self._run("DROP TABLE IF EXISTS verdicts", [()])
 
     def close(self) -> None:
+        """A thread that is still stopping goes on in memory, and does not open the file again."""
         with self._lock:
             self._disconnect()
+            self._is_closed = True
 
     def _disconnect(self) -> None:
         if self._connection:
@@ -72,14 +76,14 @@ class Cache:
             return []
         with self._lock:
             try:
-                return self._execute(statement, parameters, self._path)
+                return self._execute(statement, parameters, _MEMORY if self._is_closed else self._path)
             except sqlite3.DatabaseError as error:
                 # A full disk or a damaged cache must not stop the work: go on in memory.
                 self._disconnect()
                 if not isinstance(error, sqlite3.OperationalError):
                     with suppress(OSError):
                         self._path.unlink()
-                return self._execute(statement, parameters, ":memory:")
+                return self._execute(statement, parameters, _MEMORY)
 
     def _execute(self, statement: str, parameters: list[Any], target: Path | str) -> list[Any]:
         if self._connection is None:

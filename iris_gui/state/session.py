@@ -29,7 +29,7 @@ from iris_gui.state.workers import Task, Worker
 T = TypeVar("T")
 P = ParamSpec("P")
 
-_PATIENCE = 0.06  # seconds
+_PATIENCE = 0.04  # seconds
 _LOOK_AGAIN_MS = 2000  # between looks at whether the files on screen have changed
 
 
@@ -78,7 +78,7 @@ class Session(QObject):
         self.frame = self.sequence.frames[self.index]
 
     def start(self) -> None:
-        self._load(patience=0.3)
+        self._load()
         self.moved.emit()
         self._watch.start()
         # After the first paint, which workers starting up would delay.
@@ -185,7 +185,7 @@ class Session(QObject):
 
         self.require_idle()
         self.analysis.cancel()
-        self.task.start(title, work_and_survey, done, patience=_PATIENCE / 2)
+        self.task.start(title, work_and_survey, done, patience=_PATIENCE)
 
     def change(self, title: str, changes: Callable[[Progress], Changes]) -> None:
         """One step of the undo history, for changes that take reading or computing."""
@@ -331,13 +331,13 @@ class Session(QObject):
             self.notice.emit("Files have changed on disk, so the folder is listed again.")
             self.run("Listing", self.collection.rescan)
 
-    def _load(self, patience: float = _PATIENCE) -> None:
+    def _load(self) -> None:
         self.shown, self.unreadable = None, ""
         if shown := self.ahead.take(self.frame):
             self._loader.forget()
             self._show(shown)
             return
-        self._loader.request(partial(read, self.collection, self.frame, self.blind), self._show, patience=patience)
+        self._loader.request(partial(read, self.collection, self.frame, self.blind), self._show, patience=_PATIENCE)
         if self._loader.is_busy:
             self.loaded.emit()
 
