@@ -33,8 +33,8 @@ from training.storage import save
 LASH, GLINT, CLEAR = range(3)
 FRAMES = {"lamp": 1400, "interval": 600, "iitd": 350, "mmu1": 300}
 _WITNESSES = 8
-_AGREES, _DARKER = 1.8, 3.2  # robust deviations
-_SHADED, _BLACK = 0.75, 0.5  # of the iris's usual grey
+_AGREES = 1.8  # robust deviations
+_SHADED, _BLACK = 0.6, 0.45  # of the iris's usual grey
 _LID_REACH = 0.15  # limbus radii
 _WEAK = 0.15  # the weight of a label that is only the networks' own earlier opinion
 _SPECK = 45  # grey levels above its surroundings
@@ -116,9 +116,9 @@ class Labels:
         near_upper_lid = (self.y < self.ring.pupil.y) | (earlier & int(Label.LASH) > 0)
         self.mark(lash & is_open & near_upper_lid, LASH)
         self.mark(glint & is_open & (self.opening > 1), GLINT)
-        # The tear line, and lashes too dense or too blurred to tell apart.
-        darker = ((rewrapped(reference.deviations) < -_DARKER) | (shade < _BLACK)) & is_open & by_a_lid
-        self.targets[CLEAR, darker], self.known[CLEAR, darker] = 0, 1
+        # Lashes too dense or too blurred to tell apart.
+        black = (shade < _BLACK) & is_open & by_a_lid
+        self.targets[CLEAR, black], self.known[CLEAR, black] = 0, 1
 
     def example(self) -> DetailExample:
         view = DetailView.of(self.whole, self.box, self.ring, self.crop, self.usual)

@@ -14,6 +14,7 @@ from iris_core.model.geometry import Boundary, Ring, pixel_grid, size_of, unwrap
 from iris_core.model.labels import OCCLUDERS
 
 _ABSENT = -10.0
+_LASH_DOUBT = 0.7  # log odds. Model-labelled lashes are wider than real ones, and take in some crypts.
 _FURROW_DOUBT = 1.5  # log odds. Furrows run around the outer iris, so a line there and far from a lid needs more proof.
 _SURELY_LID, _FAR_FROM_A_LID = 1.0, -3.0  # log odds
 # In radii of the boundary:
@@ -128,7 +129,8 @@ def _drop_unlikely(logits: list[Floats], lid: Floats, reach: Floats, ring: Ring,
     beyond_rim = reach > _RIM
     np.putmask(lash, beyond_rim, _ABSENT)
     np.putmask(glint, beyond_rim | (lid > _SURELY_LID), _ABSENT)  # bright skin is no glint
-    lash -= np.float32(_FURROW_DOUBT) * ((reach > _FURROWS_FROM) & (np.maximum(lid, thicket) < _FAR_FROM_A_LID))
+    among_furrows = (reach > _FURROWS_FROM) & (np.maximum(lid, thicket) < _FAR_FROM_A_LID)
+    lash -= _LASH_DOUBT + np.float32(_FURROW_DOUBT) * among_furrows
     roots = (lid > -_SURELY_LID) | (reach > 1)
     pupil = ring.pupil.reach(*pixel_grid(box)) < _PUPIL_RIM
     stray = _rootless(_under_lashes(lash, thicket), roots, pupil, ring.limbus.r)
