@@ -85,6 +85,13 @@ def test_mirrored_and_moved_views_agree_on_where_things_are():
     assert iou(nothing.averaged_with(other).logits[PUPIL] > 0, plain.logits[PUPIL] > 0) > 0.95
 
 
+@pytest.mark.parametrize("eye", [33, 34, 35])
+def test_the_lit_side_of_an_iris_is_no_reflection(eye):
+    shot = render(eye, scale=1, vignette=2.0, centre=(230, 200))
+    flags = propose(shot.pixels).annotation.flags()
+    assert (flags[shot.visible_iris] & int(Label.GLINT) > 0).mean() < 0.02
+
+
 def test_gaze_does_not_look_like_blur():
     def edge_width(stretch):
         ring = Ring(*(Boundary(150, 150, r / (1 - stretch), stretch) for r in (40, 100)))

@@ -1,5 +1,6 @@
 """Patches for the detail network: real irises, with rendered lashes and reflections laid over their own."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,6 +46,14 @@ def _soft_reflection(rng: Generator) -> Floats:
     return patch / max(float(patch.max()), 0.3)
 
 
+def _side_light(rng: Generator, usual: float) -> Floats:
+    """A gain for one side of an unevenly lit iris, which is brighter or darker than usual and has no reflection."""
+    steps = np.linspace(-0.5, 0.5, SIDE, dtype=np.float32)
+    level = min(rng.uniform(-0.3, 0.55), math.log(210 / max(usual, 1)))
+    across, down = rng.normal(0, 0.1 + 0.5 * abs(level), 2).tolist()
+    return np.exp(level + across * steps + down * steps[:, None])
+
+
 def detail_sample(rng: Generator, example: DetailExample) -> Sample:
     height, width = example.grey.shape
     for _ in range(4):
@@ -68,6 +77,8 @@ def detail_sample(rng: Generator, example: DetailExample) -> Sample:
         usual *= gain
     if rng.random() < 0.35:
         light *= np.exp(rng.uniform(0, 0.16) * blotches(rng, 2, SIDE)[..., 0])
+    if rng.random() < 0.3:
+        light *= _side_light(rng, float(usual.max()))
 
     def cover(kind: int, where: Floats, unsure: Floats) -> None:
         known[kind, unsure] = known[2, unsure] = 0
