@@ -5,16 +5,19 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from iris_core.errors import UserError
 from iris_core.model.annotation import annotation_id
+from iris_core.pool import in_batches
 from iris_core.project.history import Revision
 from iris_core.project.state import FrameState
 
 STORE_FILE = "project.sqlite"
 FORMAT_VERSION = 2
+_ROWS_AT_ONCE = 250
 
 _FLAGS = ("edited", "unseen", "blind", "pinned")
 # Each table's columns, of which the first so many are its key.
@@ -79,8 +82,13 @@ def creating(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 def put(connection: sqlite3.Connection, table: str, rows: Iterable[Row]) -> None:
-    places = ", ".join("?" * len(TABLES[table][1]))
-    connection.executemany(f"INSERT OR REPLACE INTO {table} VALUES ({places})", rows)
+    width = len(TABLES[table][1])
+    places = f"({', '.join('?' * width)})"
+    rows_allowed = connection.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER) // width
+    # Row by row, a thread lets go of the interpreter's lock and retakes it so fast that the window's never gets it.
+    for batch in in_batches(rows, min(_ROWS_AT_ONCE, rows_allowed)):
+        statement = f"INSERT OR REPLACE INTO {table} VALUES {', '.join([places] * len(batch))}"
+        connection.execute(statement, list(chain.from_iterable(batch)))
 
 
 def delete(connection: sqlite3.Connection, table: str, keys: Iterable[Row]) -> None:

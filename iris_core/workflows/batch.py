@@ -45,13 +45,14 @@ def _judge_all(
     judged: Callable[[Sequence, list[Verdict]], None],
 ) -> None:
     sequences = collection.sequences
+    total = len(collection.frames)
     waiting: dict[int, Sequence] = {}
     for number, sequence in enumerate(sequences):
+        progress("Analysing", 0, total)
         if verdicts := collection.cached_verdicts(sequence):
             judged(sequence, verdicts)
         else:
             waiting[number] = sequence
-    total = len(collection.frames)
     left = sum(len(sequence.frames) for sequence in waiting.values())
     # By sequence number: how many frames are not yet analysed, and those not yet handed out.
     unfinished = {number: len(sequence.frames) for number, sequence in waiting.items()}

@@ -1,9 +1,10 @@
 """Work off the window's thread."""
 
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -12,6 +13,20 @@ from iris_core.errors import CancelledError, UserError
 from iris_core.progress import Progress
 
 T = TypeVar("T")
+
+_GIVING_WAY_SECONDS = 0.1
+_is_window_free = threading.Event()
+_is_window_free.set()
+
+
+@contextmanager
+def with_priority() -> Iterator[None]:
+    """Long work pauses at its next report. Otherwise each of the window's calls into Qt queues behind it."""
+    _is_window_free.clear()
+    try:
+        yield
+    finally:
+        _is_window_free.set()
 
 
 class Worker(QObject):
@@ -80,6 +95,7 @@ class Meter:
         self._start = time.monotonic(), 0
 
     def __call__(self, stage: str, done: int, total: int) -> None:
+        _is_window_free.wait(_GIVING_WAY_SECONDS)
         if self.cancelled:
             raise CancelledError
         if (stage, total) != (self.stage, self.total):
