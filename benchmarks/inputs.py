@@ -51,8 +51,9 @@ def flat(source: Path, work: Path, count: int) -> Path:
     """The same files in one folder, where their names say nothing of their eyes."""
     folder = work / f"{count}-flat"
     if not folder.exists():
+        in_folders = pictures(source, work, count)
         (draft := work / "draft").mkdir()
-        for path in pictures(source, work, count).glob("*/*.jpg"):
+        for path in in_folders.glob("*/*.jpg"):
             (draft / path.name).hardlink_to(path)
         draft.rename(folder)
     return folder
