@@ -78,6 +78,8 @@ def start(folder: Path | None = None) -> "Window":
     from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
 
+    from iris_gui.state.workers import TurnTaking
+
     def explain(kind: QtMsgType, context: QMessageLogContext, message: str) -> None:
         if kind == QtMsgType.QtFatalMsg:  # Qt would abort
             print(
@@ -89,7 +91,7 @@ def start(folder: Path | None = None) -> "Window":
 
     if QApplication.instance() is None:
         qInstallMessageHandler(explain)
-        QApplication(["iris-gui"])
+        TurnTaking(QApplication(["iris-gui"]))
         qInstallMessageHandler(None)
     QApplication.setOrganizationName("iris-gui")
     QApplication.setApplicationName("iris-gui")

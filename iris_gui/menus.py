@@ -1,5 +1,6 @@
 """Makes the menus and the toolbars from the table of commands, and keeps their state current."""
 
+from collections.abc import Iterable
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
@@ -95,7 +96,8 @@ class Menus:
 
     def _follow_vocabulary(self) -> None:
         own = own_commands(self._page.editor.terms.vocabulary if self._page else Vocabulary())
-        if self.keymap.bindings and not own and len(self._commands) == len(COMMANDS):
+        is_first = not self.keymap.bindings
+        if not is_first and not own and len(self._commands) == len(COMMANDS):
             return
         for name in self._commands.keys() - COMMANDS.keys():
             action = self.actions.pop(name)
@@ -109,7 +111,7 @@ class Menus:
                 _add_button(self._bar, self.actions[command.id], with_text=True)
         in_order = sorted(self._commands.values(), key=lambda command: (command in own, MENUS.index(command.menu)))
         self.keymap.offer({own.id: Binding(own.menu, own.title.rstrip("…"), own.tip, own.keys) for own in in_order})
-        self.paint_icons()
+        self.paint_icons(self._commands.values() if is_first else own)
         self.refresh()
 
     def _bind_keys(self) -> None:
@@ -137,10 +139,11 @@ class Menus:
             self._workspace.notice.emit(str(error))
         self.refresh()
 
-    def paint_icons(self) -> None:
-        for name, command in self._commands.items():
+    def paint_icons(self, commands: Iterable[Command] | None = None) -> None:
+        """By default, those of all commands."""
+        for command in self._commands.values() if commands is None else commands:
             if command.icon:
-                self.actions[name].setIcon(theme.icon(command.icon, command.colour))
+                self.actions[command.id].setIcon(theme.icon(command.icon, command.colour))
 
     def refresh(self) -> None:
         page, services = self._workspace.review, self._services()

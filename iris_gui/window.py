@@ -9,7 +9,6 @@ from PySide6.QtCore import QEvent, QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QMainWindow
 
-from iris_gui.state.workers import with_priority
 from iris_gui.widgets.glance import Glance
 from iris_gui.widgets.keys import latin_key
 
@@ -80,9 +79,6 @@ class Window(QMainWindow):
                 self._hold(key, held=False)  # its release will go to another window
         elif event.type() == QEvent.Type.PaletteChange and hasattr(self, "menus"):
             self.menus.paint_icons()
-        if event.type() == QEvent.Type.UpdateRequest:
-            with with_priority():
-                return super().event(event)
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

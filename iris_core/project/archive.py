@@ -15,8 +15,10 @@ from typing import Any, NamedTuple
 from iris_core.errors import UserError
 from iris_core.project import database
 from iris_core.project.backups import DamagedProjectError, annotation_in_backups
+from iris_core.project.database import Row
 from iris_core.project.history import Revision
 from iris_core.project.migration import migrate
+from iris_core.turns import in_turns
 
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError, sqlite3.DatabaseError)
 
@@ -71,19 +73,22 @@ class Archive:
         self.folders = dict(self.folders)
 
     def _read(self, connection: sqlite3.Connection) -> None:
-        self.revisions = list(map(database.revision_of, connection.execute("SELECT * FROM revisions")))
-        for folder, name, stamp, digest in connection.execute("SELECT * FROM files"):
+        def rows(table: str) -> Iterator[Row]:
+            return in_turns(connection.execute(f"SELECT * FROM {table}"))
+
+        self.revisions = list(map(database.revision_of, rows("revisions")))
+        for folder, name, stamp, digest in rows("files"):
             self.folders[folder].files[name] = SeenFile(stamp, digest)
-        for folder, thread, name in connection.execute("SELECT * FROM places"):
+        for folder, thread, name in rows("places"):
             self.folders[folder].places[thread] = name
-        for folder, name, value in connection.execute("SELECT * FROM settings"):
+        for folder, name, value in rows("settings"):
             self.folders[folder].settings[name] = json.loads(value)
 
     def annotations(self, names: list[str]) -> dict[str, tuple[str, bytes]]:
         """The description and painted bytes of those that are intact here or in a backup."""
         try:
             with database.connect(self._current) as connection:
-                rows = {name: database.intact_annotation(connection, name) for name in names}
+                rows = {name: database.intact_annotation(connection, name) for name in in_turns(names)}
         except sqlite3.Error as error:
             raise UserError(f"Cannot read {self.path}: {error}.") from error
         rows |= {name: annotation_in_backups(self.path, name) for name, row in rows.items() if row is None}

@@ -15,6 +15,7 @@ from iris_core.project.places import picture_of, place_threads
 from iris_core.project.saver import Pending, to_delete, to_put
 from iris_core.project.state import UNTOUCHED, Change, FrameState, changed_aspects
 from iris_core.project.store import Store
+from iris_core.turns import in_turns
 
 _JOINED_IN_A_VISIT = ("edit", "note", "undo")
 
@@ -32,9 +33,9 @@ class Binding:
         places = place_threads(store, contents, progress)
         self.before = places.before
         self.is_from_format_1 = any(own.folders.get(UNKNOWN_FOLDER) is places.before for own in store.archives)
-        for thread, name in places.names.items():
+        for thread, name in in_turns(places.names.items()):
             self._bind(thread, name, places.pictures[thread], is_found=thread in places.found)
-        self.states = {image: self._present(threads) for image, threads in self._threads.items()}
+        self.states = {image: self._present(threads) for image, threads in in_turns(self._threads.items())}
         self._names, self._superseded = places.names, places.superseded
 
     def _bind(self, thread: str, name: str, picture: str, *, is_found: bool) -> None:
@@ -68,7 +69,7 @@ class Binding:
         if store.read_only or files == saved:
             return {}
         gone = to_delete("files", [(store.key, name) for name in saved.keys() - files.keys()])
-        changed = [(store.key, name, *seen) for name, seen in files.items() if saved.get(name) != seen]
+        changed = [(store.key, name, *seen) for name, seen in in_turns(files.items()) if saved.get(name) != seen]
         return gone | to_put("files", changed)
 
     def revisions(self, image: str) -> list[Revision]:

@@ -38,6 +38,7 @@ from iris_core.project.results import Comparison, FrameSnapshot, Results, Sequen
 from iris_core.project.settings import Settings, method_of
 from iris_core.project.state import UNTOUCHED, Change, Changes, FrameState, Review
 from iris_core.project.store import Store
+from iris_core.turns import in_turns
 from iris_core.wording import counted
 
 log = logging.getLogger("iris_core")
@@ -287,7 +288,9 @@ class Collection:
         """Store the changes, and return those that undo them."""
         self.store.require_writable()
         with self.store.together():
-            inverse = {image: self.binding.apply(image, change, self.author) for image, change in changes.items()}
+            inverse = {
+                image: self.binding.apply(image, change, self.author) for image, change in in_turns(changes.items())
+            }
         moved = [(inverse[image], change.state.eye) for image, change in changes.items()]
         self._groups.move({self.image_now(back) or "": eye for back, eye in moved if eye != back.state.eye})
         return inverse
@@ -302,7 +305,8 @@ class Collection:
 
     def images_affected_by(self, changes: Changes) -> set[str]:
         """Under their present names, and with the equal pictures that may show the same marks."""
-        showing = (frame.image for change in changes.values() for frame in self.contents.frames_showing(change.picture))
+        pictures = in_turns(change.picture for change in changes.values())
+        showing = (frame.image for picture in pictures for frame in self.contents.frames_showing(picture))
         return {image for image in showing if image in self.frames}
 
     def picture_id(self, frame: Frame) -> str:

@@ -10,6 +10,7 @@ from iris_core.progress import Progress, reporting
 from iris_core.project.archive import SeenFile
 from iris_core.project.cache import Cache
 from iris_core.project.location import Location
+from iris_core.turns import in_turns
 
 _CACHED_AT_ONCE = 200  # digests
 
@@ -20,7 +21,7 @@ class Contents:
         self.folder, self._key, self._cache = location.folder, location.key, cache
         self.files: dict[str, Frame] = {}  # each file's first frame, by the file's name
         self._pages: dict[str, dict[int, Frame]] = {}
-        for frame in frames:
+        for frame in in_turns(frames):
             if frame.page is None:
                 self.files[frame.image] = frame
             else:
@@ -32,7 +33,7 @@ class Contents:
         self._read_too_late: set[str] = set()  # their digests may not be of what was listed
         self._has_asked_cache = False
         self._lock = threading.RLock()
-        self._recall((name, stamp, digest) for name, (stamp, digest) in seen.items() if digest)
+        self._recall((name, stamp, digest) for name, (stamp, digest) in in_turns(seen.items()) if digest)
 
     def _recall(self, files: Iterable[tuple[str, str, str]]) -> None:
         for name, stamp, digest in files:
@@ -120,5 +121,7 @@ class Contents:
         return (self.folder / self.files[name].file).exists()
 
     def listing(self) -> dict[str, SeenFile]:
-        files = {name: SeenFile(frame.stamp, self.digests.get(name, "")) for name, frame in self.files.items()}
+        files = {
+            name: SeenFile(frame.stamp, self.digests.get(name, "")) for name, frame in in_turns(self.files.items())
+        }
         return files | {name: files[name]._replace(digest="") for name in list(self._read_too_late)}

@@ -5,19 +5,17 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import lru_cache
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from iris_core.errors import UserError
 from iris_core.model.annotation import annotation_id
-from iris_core.pool import in_batches
 from iris_core.project.history import Revision
 from iris_core.project.state import FrameState
+from iris_core.turns import in_turns
 
 STORE_FILE = "project.sqlite"
 FORMAT_VERSION = 2
-_ROWS_AT_ONCE = 250
 
 _FLAGS = ("edited", "unseen", "blind", "pinned")
 # Each table's columns, of which the first so many are its key.
@@ -82,19 +80,14 @@ def creating(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 def put(connection: sqlite3.Connection, table: str, rows: Iterable[Row]) -> None:
-    width = len(TABLES[table][1])
-    places = f"({', '.join('?' * width)})"
-    rows_allowed = connection.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER) // width
-    # Row by row, a thread lets go of the interpreter's lock and retakes it so fast that the window's never gets it.
-    for batch in in_batches(rows, min(_ROWS_AT_ONCE, rows_allowed)):
-        statement = f"INSERT OR REPLACE INTO {table} VALUES {', '.join([places] * len(batch))}"
-        connection.execute(statement, list(chain.from_iterable(batch)))
+    places = ", ".join("?" * len(TABLES[table][1]))
+    connection.executemany(f"INSERT OR REPLACE INTO {table} VALUES ({places})", in_turns(rows))
 
 
 def delete(connection: sqlite3.Connection, table: str, keys: Iterable[Row]) -> None:
     count, columns = TABLES[table]
     condition = " AND ".join(f"{column} = ?" for column in columns[:count])
-    connection.executemany(f"DELETE FROM {table} WHERE {condition}", keys)
+    connection.executemany(f"DELETE FROM {table} WHERE {condition}", in_turns(keys))
 
 
 def intact_annotation(connection: sqlite3.Connection, name: str) -> tuple[str, bytes] | None:

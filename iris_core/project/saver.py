@@ -10,6 +10,7 @@ from pathlib import Path
 from iris_core.errors import UserError
 from iris_core.project import backups, database
 from iris_core.project.database import Row
+from iris_core.turns import in_turns
 
 _RETRY_SECONDS = 1.0
 _BACKUP_SECONDS = 600.0
@@ -19,7 +20,7 @@ Pending = dict[tuple[str, Row], Row | None]  # by table and key; None deletes th
 
 def to_put(table: str, rows: Iterable[Row]) -> Pending:
     keys = database.TABLES[table][0]
-    return {(table, row[:keys]): row for row in rows}
+    return {(table, row[:keys]): row for row in in_turns(rows)}
 
 
 def to_delete(table: str, keys: Iterable[Row]) -> Pending:
@@ -104,7 +105,7 @@ class Saver:
         try:
             with database.connect(self._path) as connection:
                 for table in {table for table, _ in batch}:
-                    own = [(key, row) for (owner, key), row in batch.items() if owner == table]
+                    own = [(key, row) for (owner, key), row in in_turns(batch.items()) if owner == table]
                     database.delete(connection, table, [key for key, row in own if row is None])
                     database.put(connection, table, [row for _, row in own if row])
         except (OSError, sqlite3.Error, UnicodeError) as error:

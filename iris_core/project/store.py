@@ -20,6 +20,7 @@ from iris_core.project.migration import UNKNOWN_FOLDER, migrate
 from iris_core.project.saver import Pending, Saver, to_delete, to_put
 from iris_core.project.settings import OF_THE_FOLDER
 from iris_core.project.untrusted import check_every_row
+from iris_core.turns import in_turns
 
 _CHECKED_AT_ONCE = 500  # annotations
 
@@ -129,7 +130,7 @@ class Store:
 
     def add(self, revisions: list[Revision]) -> None:
         """A revision with a known id takes that one's place."""
-        for revision in revisions:
+        for revision in in_turns(revisions):
             # Another thread may be going through the old dictionary.
             self.threads[revision.thread] = self.threads.get(revision.thread, {}) | {revision.id: revision}
         self.write(to_put("revisions", map(database.revision_row, revisions)))
@@ -152,7 +153,7 @@ class Store:
 
     def _hold(self, revisions: list[Revision]) -> None:
         threads = self.threads
-        for revision in revisions:
+        for revision in in_turns(revisions):
             if revision.thread in threads:
                 threads[revision.thread][revision.id] = revision
             else:

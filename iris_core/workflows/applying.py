@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from iris_core.project.collection import Collection
 from iris_core.project.state import UNTOUCHED, Changes
+from iris_core.turns import in_turns
 from iris_core.workflows.overview import Overview
 
 # Either takes about 20 ms.
@@ -34,6 +35,6 @@ def apply_changes(overview: Overview, changes: Changes) -> Applied:
     if collection.sequences is overview.sequences and len(changes) <= _FEW_CHANGES:
         return Applied(inverse, affected, None)
     renewed = Overview(collection, overview)
-    for sequence in {renewed.sequence_of[image] for image in affected}:
+    for sequence in in_turns({renewed.sequence_of[image] for image in affected}):
         renewed.update(sequence, None)
     return Applied(inverse, affected, renewed)

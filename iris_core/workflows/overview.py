@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from iris_core.choice.verdicts import Verdict
 from iris_core.dataset.frames import Frame, Sequence
 from iris_core.project.collection import Collection
+from iris_core.turns import in_turns
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +59,7 @@ class Overview:
         for gone in self.verdicts.keys() - self.numbers.keys():
             del self.verdicts[gone]
         self._summaries: dict[Sequence, Summary] = {
-            sequence: known.get(sequence) or self._summarised(sequence) for sequence in self.sequences
+            sequence: known.get(sequence) or self._summarised(sequence) for sequence in in_turns(self.sequences)
         }
         self.reviewed = sum(summary.accepted + summary.rejected for summary in self._summaries.values())
 

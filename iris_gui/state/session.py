@@ -29,7 +29,7 @@ from iris_gui.state.workers import Task, Worker
 T = TypeVar("T")
 P = ParamSpec("P")
 
-_PATIENCE = 0.04  # seconds
+_PATIENCE, _TASK_PATIENCE = 0.04, 0.02  # seconds: for a frame, and for work that may well be long
 _LOOK_AGAIN_MS = 2000  # between looks at whether the files on screen have changed
 
 
@@ -78,7 +78,7 @@ class Session(QObject):
         self.frame = self.sequence.frames[self.index]
 
     def start(self) -> None:
-        self._load()
+        self._load(patience=0)  # building the panels has taken long enough
         self.moved.emit()
         self._watch.start()
         # After the first paint, which workers starting up would delay.
@@ -185,7 +185,7 @@ class Session(QObject):
 
         self.require_idle()
         self.analysis.cancel()
-        self.task.start(title, work_and_survey, done, patience=_PATIENCE)
+        self.task.start(title, work_and_survey, done, patience=_TASK_PATIENCE)
 
     def change(self, title: str, changes: Callable[[Progress], Changes]) -> None:
         """One step of the undo history, for changes that take reading or computing."""
@@ -286,8 +286,8 @@ class Session(QObject):
         self._table_stamps = self.collection.table_stamps()
         self.judging.start_over(self.overview, self.sequence)
         self.reanalysing.emit()
-        self._resume()
         self._load()
+        self._resume()
         self.judging.compare()
         self.moved.emit()
 
@@ -331,13 +331,13 @@ class Session(QObject):
             self.notice.emit("Files have changed on disk, so the folder is listed again.")
             self.run("Listing", self.collection.rescan)
 
-    def _load(self) -> None:
+    def _load(self, patience: float = _PATIENCE) -> None:
         self.shown, self.unreadable = None, ""
         if shown := self.ahead.take(self.frame):
             self._loader.forget()
             self._show(shown)
             return
-        self._loader.request(partial(read, self.collection, self.frame, self.blind), self._show, patience=_PATIENCE)
+        self._loader.request(partial(read, self.collection, self.frame, self.blind), self._show, patience=patience)
         if self._loader.is_busy:
             self.loaded.emit()
 

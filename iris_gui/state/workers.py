@@ -1,32 +1,33 @@
 """Work off the window's thread."""
 
-import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from iris_core import turns
 from iris_core.errors import CancelledError, UserError
 from iris_core.progress import Progress
 
 T = TypeVar("T")
 
-_GIVING_WAY_SECONDS = 0.1
-_is_window_free = threading.Event()
-_is_window_free.set()
 
+class TurnTaking(QObject):
+    """Has long work wait while the window has events to deal with."""
 
-@contextmanager
-def with_priority() -> Iterator[None]:
-    """Long work pauses at its next report. Otherwise each of the window's calls into Qt queues behind it."""
-    _is_window_free.clear()
-    try:
-        yield
-    finally:
-        _is_window_free.set()
+    _asked = Signal()
+
+    def __init__(self, application: QObject) -> None:
+        super().__init__(application)
+        self._asked.connect(turns.answer, Qt.ConnectionType.QueuedConnection)
+        turns.share_with(self._ask)
+
+    def _ask(self) -> None:
+        with suppress(RuntimeError):  # the program is ending
+            self._asked.emit()
 
 
 class Worker(QObject):
@@ -95,7 +96,7 @@ class Meter:
         self._start = time.monotonic(), 0
 
     def __call__(self, stage: str, done: int, total: int) -> None:
-        _is_window_free.wait(_GIVING_WAY_SECONDS)
+        turns.give_way()
         if self.cancelled:
             raise CancelledError
         if (stage, total) != (self.stage, self.total):
@@ -127,7 +128,12 @@ class Task(Worker):
         self.cancel()
         meter = self.meter = Meter(title)
         self.can_cancel = True
-        self.request(lambda: work(meter), lambda result: meter.cancelled or done(result), patience=patience)
+
+        def run() -> T:
+            turns.start_turn(patience)  # the window is waiting, and would not answer
+            return work(meter)
+
+        self.request(run, lambda result: meter.cancelled or done(result), patience=patience)
 
     def see_through(self, title: str, work: Callable[[], T], done: Callable[[T], object]) -> None:
         """Work that cannot be cancelled, because its result must not be lost."""

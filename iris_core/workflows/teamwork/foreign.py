@@ -11,6 +11,7 @@ from iris_core.project.database import STORE_FILE
 from iris_core.project.history import Revision
 from iris_core.project.location import PROJECT_FOLDER
 from iris_core.project.untrusted import check_every_row
+from iris_core.turns import in_turns
 
 MAX_BYTES = 8 << 30  # 70,000 frames with ten revisions each take about 2 GB
 
@@ -42,7 +43,7 @@ def checked_annotations(archive: Archive, revisions: list[Revision]) -> dict[str
     """The rows of these revisions' annotations."""
     rows = archive.annotations(sorted({revision.state.annotation for revision in revisions} - {""}))
     try:
-        shapes = {name: Annotation.from_json(*row).shape_id for name, row in rows.items()}
+        shapes = {name: Annotation.from_json(*row).shape_id for name, row in in_turns(rows.items())}
     except ValueError as error:
         raise damaged(archive.path) from error
     if any(own.state.annotation and shapes.get(own.state.annotation) != own.state.shape for own in revisions):

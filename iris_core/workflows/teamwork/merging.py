@@ -18,6 +18,7 @@ from iris_core.project.history import Revision
 from iris_core.project.places import picture_of, place_foreign
 from iris_core.project.saver import to_put
 from iris_core.project.state import UNTOUCHED, FrameState
+from iris_core.turns import in_turns
 from iris_core.wording import counted
 from iris_core.workflows.teamwork import foreign
 from iris_core.workflows.teamwork.sharing import ASSIGNED, with_assignments
@@ -67,8 +68,8 @@ def plan_merge(collection: Collection, other: Path, progress: Progress = silentl
     archive = foreign.open_other(other.absolute(), collection.folder)
     plan = Merge(other)
     threads: dict[str, dict[str, Revision]] = defaultdict(dict)
-    held = {name: revision for revisions in store.threads.values() for name, revision in revisions.items()}
-    for revision in archive.revisions:
+    held = {name: revision for revisions in in_turns(store.threads.values()) for name, revision in revisions.items()}
+    for revision in in_turns(archive.revisions):
         threads[revision.thread][revision.id] = revision
         known = held.get(revision.id)
         if known and (known.thread, known.picture) != (revision.thread, revision.picture):
@@ -76,7 +77,7 @@ def plan_merge(collection: Collection, other: Path, progress: Progress = silentl
         # A visit's revision grows until the visit ends.
         if known is None or revision.time > known.time:
             plan.revisions.append(revision)
-    for thread, revisions in threads.items():
+    for thread, revisions in in_turns(threads.items()):
         picture = picture_of(revisions | store.threads.get(thread, {}))
         if not all(picture.startswith(split_picture_id(own.picture)[0]) for own in revisions.values()):
             raise foreign.damaged(archive.path)
@@ -95,7 +96,7 @@ def foresee_frames(plan: Merge, collection: Collection) -> None:
     """Fill in what the plan's revisions would do to each frame."""
     arriving: dict[str, dict[str, Revision]] = defaultdict(dict)
     absent = set()
-    for revision in plan.revisions:
+    for revision in in_turns(plan.revisions):
         frame = collection.contents.frame_in(
             plan.places.get(revision.thread, ""), split_picture_id(revision.picture)[1]
         )
@@ -104,7 +105,7 @@ def foresee_frames(plan: Merge, collection: Collection) -> None:
             arriving[image][revision.id] = revision
         else:
             absent.add(revision.image)
-    for image, revisions in arriving.items():
+    for image, revisions in in_turns(arriving.items()):
         together = list(({own.id: own for own in collection.binding.revisions(image)} | revisions).values())
         after = history.present(together)
         plan.frames[image] = collection.binding.states.get(image, UNTOUCHED), after
@@ -185,7 +186,8 @@ def undo_merge(collection: Collection) -> str:
     merged = set(record["revisions"])
     unwanted: dict[str, Revision] = {}
     kept = set()
-    for thread in [thread for thread, revisions in store.threads.items() if not merged.isdisjoint(revisions)]:
+    touched = [thread for thread, revisions in store.threads.items() if not merged.isdisjoint(revisions)]
+    for thread in in_turns(touched):
         revisions = collection.binding.companions(thread)
         later = {own.id for own in revisions if own.id not in merged and merged & history.ancestors([own], revisions)}
         if later and history.present(revisions) != history.present([own for own in revisions if own.id not in later]):
