@@ -92,6 +92,16 @@ def actions(user: User, folder: Path, project: Path) -> dict[str, Callable[[], o
         user.dialog()
         user.push("Merge")
 
+    def regroup() -> None:
+        user.choose("Group into sequences…")
+        user.dialog().pattern.setText("{subject}0")
+        user.push("Apply")
+        user.wait(lambda: user.session.collection.settings.pattern)
+
+    def reopen() -> None:
+        user.press("F5", settle=False)
+        user.wait(lambda: user.page)
+
     def tag_many() -> None:
         session = user.session
         frames = list(session.collection.frames.values())[:20_000]
@@ -112,6 +122,8 @@ def actions(user: User, folder: Path, project: Path) -> dict[str, Callable[[], o
         "undoing the merge": lambda: user.press("Ctrl+Z"),
         "changing 20,000 frames, as an import does": tag_many,
         "undoing that": lambda: user.press("Ctrl+Z"),
+        "grouping by a pattern": regroup,
+        "closing, and opening again": reopen,
     }
 
 

@@ -1,7 +1,7 @@
 """Lets long work take turns with a window, with which it shares the interpreter's lock.
 
-Python's own switching is not enough. Drawing takes the lock hundreds of times, and queues for it each time. And a thread
-that drops and retakes it quickly, as SQLite does for each row, is never asked to hand it over.
+Python's own switching is not enough. Drawing takes the lock hundreds of times, and queues for it each time. And a
+thread that drops and retakes it quickly, as SQLite does for each row, is never asked to hand it over.
 """
 
 import threading

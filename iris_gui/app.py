@@ -69,7 +69,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         window.opener.open_demo(options.project)
     elif options.folder:
         window.opener.open(options.folder, options.project)
-    return QApplication.exec()
+    status = QApplication.exec()
+    window.workspace.wait_until_closed()
+    return status
 
 
 def start(folder: Path | None = None) -> "Window":

@@ -59,6 +59,7 @@ class Opener:
     def _start(self, prepare: Callable[[Progress], Path], project: str | None) -> None:
         def load(progress: Progress) -> Overview | DamagedProjectError:
             self._close_unclaimed()
+            self._workspace.wait_until_closed()
             opened = partial(Collection, prepare(progress), project, author=self.author, progress=progress)
             try:
                 try:

@@ -1,6 +1,7 @@
 """The window's pages, of which one shows at a time, and the collection that is open."""
 
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -26,6 +27,8 @@ class Workspace(QStackedWidget):
         self.review: ReviewPage | None = None
         self.evaluation: EvaluationPage | None = None
         self._others: list[QWidget] = []  # the collection's pages beside `review`
+        self._closer = ThreadPoolExecutor(1)  # closing makes a backup, which takes a while in a large project
+        self._closing: Future[None] | None = None
 
     @property
     def is_reviewing(self) -> bool:
@@ -54,11 +57,12 @@ class Workspace(QStackedWidget):
         """Close the open collection and go on, unless that would lose work."""
         if page := self.review:
             try:
-                page.session.close(discard_unsaved=discard)
+                page.session.end(discard_unsaved=discard)
             except UserError as error:
                 advice = "Free some space or reconnect the drive, and they will be saved."
                 ask(self, f"{error} {advice}", {"Discard them": lambda: self.release(then, discard=True)})
                 return
+            self._closing = self._closer.submit(page.session.collection.close, discard_unsaved=True)
             page.remember_layout()
             remember_picture(page.session.collection.folder / page.session.frame.file)
             for old in (page, *self._others):
@@ -68,6 +72,11 @@ class Workspace(QStackedWidget):
             bulk.thaw()
             self.show_page(None)
         then()
+
+    def wait_until_closed(self) -> None:
+        """Until then, the collection that was released still holds its project."""
+        if self._closing:
+            wait([self._closing])
 
     def show_page(self, page: QWidget | None) -> None:
         """A page of the open collection, which goes when that closes. None is the review, or else the welcome."""

@@ -49,7 +49,7 @@ class Lab(RuleBasedStateMachine):
         user.open(self.folder)
 
     def teardown(self):
-        self.user.window.workspace.release(then=lambda: None)
+        self.user.window.workspace.release(then=self.user.window.workspace.wait_until_closed)
 
     def name(self, number):
         return sorted(self.files)[number % len(self.files)]

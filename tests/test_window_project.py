@@ -148,9 +148,36 @@ def test_large_changes_are_made_and_undone_in_the_background(user, folder, monke
     assert user.session.overview.reviewed == 0
     assert user.session.overview.chosen(user.session.sequence)
     user.press("Ctrl+Y", settle=False)
-    user.press("Ctrl+W", settle=False)
+    user.press("Ctrl+W")
     with Collection(folder) as collection:
         assert {collection.review(frame) for frame in collection.sequences[0].frames} == {"rejected"}
+
+
+def test_settings_that_changed_before_cancel_was_pressed_get_their_own_verdicts(user, folder, monkeypatch):
+    user.open(folder).finish_analysis()
+    session = user.session
+    configure = session.collection.configure
+
+    def configure_as_cancel_is_pressed(**changes):
+        configure(**changes)
+        session.task.cancel()
+
+    monkeypatch.setattr(session.collection, "configure", configure_as_cancel_is_pressed)
+    session.configure_in_background("Reading", group_size=3)
+    user.settle()
+    assert [index // 3 for index in session.overview.chosen(session.sequence)] == [0, 1]
+
+
+def test_a_project_that_is_still_closing_opens_again_for_editing(user, folder, monkeypatch):
+    user.open(folder).press("X")
+    may_close, close = threading.Event(), user.session.collection.close
+    monkeypatch.setattr(user.session.collection, "close", lambda **options: (may_close.wait(60), close(**options)))
+    user.press("F5", settle=False)
+    assert user.page is None
+    may_close.set()
+    user.settle()
+    assert not user.session.collection.read_only
+    assert user.session.overview.reviewed == 1
 
 
 def test_a_frame_that_was_read_ahead_is_not_shown_once_it_has_changed(user, folder):

@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLabel, QMessageBox
+from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 
 from iris_core.project.collection import Collection
 from iris_core.project.database import STORE_FILE
@@ -140,9 +140,15 @@ def test_split_merge_and_pattern(user, folder):
     assert lengths() == [6, 6, 6]
     user.choose("Group into sequences…")
     dialog = user.dialog()
+    dialog.pattern.setText("{eye}.bmp")
+    user.push("Apply")
+    user.wait(lambda: "matches no image" in dialog.error.text())
+    dialog.pattern.clear()
     QTest.keyClicks(dialog.pattern, "{eye}.png")
     user.wait(lambda: dialog.summary.text() == "6 sequences")
     user.push("Apply")
+    user.wait(lambda: QApplication.activeModalWidget() is None)
+    user.settle()
     assert lengths() == [3] * 6
 
 

@@ -26,6 +26,7 @@ class User:
 
     def __exit__(self, *exception):
         self.window.workspace.release(then=self.window.close, discard=True)
+        self.window.workspace.wait_until_closed()
         self.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
@@ -132,5 +133,7 @@ class User:
 
     def _done(self, settle):
         self.gestures += 1
+        if settle:
+            self.window.workspace.wait_until_closed()
         if settle and self.window.workspace.review:
             self.settle()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from iris_core.dataset.frames import Frame, Sequence
 from iris_core.errors import UserError
+from iris_core.turns import in_turns
 
 MAX_SEQUENCE = 2000  # a distance matrix grows with the square of this
 BY_IRIS = " (by iris)"  # after its first image, this names a group that the matcher made
@@ -123,7 +124,11 @@ def eyes_by_pattern(frames: list[Frame], pattern: str) -> dict[str, str]:
 
     body = "".join(translated(position, piece) for position, piece in enumerate(pieces))
     matcher = re.compile(rf"(?:^|/){body}(?:\.\w+)?(?:#\d+)?$", re.IGNORECASE)
-    return {frame.image: "_".join(found.groups()).upper() for frame in frames if (found := matcher.search(frame.image))}
+    return {
+        frame.image: "_".join(found.groups()).upper()
+        for frame in in_turns(frames)
+        if (found := matcher.search(frame.image))
+    }
 
 
 def check_pattern(frames: list[Frame], pattern: str) -> None:
@@ -146,13 +151,13 @@ def claims_of(frames: list[Frame]) -> dict[str, Claim]:
     """For each image, the eye that its name or folder suggests."""
     claims = {}
     folders: dict[str, list[Frame]] = defaultdict(list)
-    for frame in frames:
+    for frame in in_turns(frames):
         if frame.page is not None and frame.kind != "record":
             claims[frame.image] = Claim(frame.image.rpartition("#")[0], PAGES)
         else:
             folders[frame.image.rpartition("/")[0]].append(frame)
     batches = []
-    for folder, own in folders.items():
+    for folder, own in in_turns(folders.items()):
         if is_unwrap(own[0]):
             claims |= {frame.image: Claim(frame.image, UNWRAPS) for frame in own}
         else:
@@ -188,7 +193,7 @@ def _batches_in(folder: str, frames: list[Frame]) -> list[_Batch]:
 
 def _readings(folder: str, names: list[str]) -> list[tuple[_Naming, str] | None]:
     """For each of a folder's file names, the naming that it follows and its eye's key."""
-    plain = [_read(name, (_MMU,)) for name in names]
+    plain = [_read(name, (_MMU,)) for name in in_turns(names)]
     if sum(map(bool, plain)) >= _NEARLY_ALL * len(names) and not folder.lower().endswith(("left", "right")):
         return plain
     readings = [_read(name, _DISTINCTIVE) if _ANY_DISTINCTIVE.fullmatch(name) else None for name in names]

@@ -138,9 +138,9 @@ class Store:
     def remove(self, revisions: list[Revision]) -> None:
         """Whoever holds the old `threads` goes on seeing them."""
         threads = dict(self.threads)
-        for revision in revisions:
+        for revision in in_turns(revisions):
             threads[revision.thread] = {id_: own for id_, own in threads[revision.thread].items() if id_ != revision.id}
-        self.threads = {thread: own for thread, own in threads.items() if own}
+        self.threads = {thread: own for thread, own in in_turns(threads.items()) if own}
         emptied = threads.keys() - self.threads.keys()
         self.record.places = {thread: name for thread, name in self.record.places.items() if thread not in emptied}
         self.write(to_delete("revisions", [(revision.id,) for revision in revisions]))
@@ -188,6 +188,10 @@ class Store:
         """Wait for the next attempt to write, and say whether everything is on disk."""
         return self._saver is None or self._saver.flush()
 
+    def require_saved(self) -> None:
+        if not self.flush():
+            raise UserError(f"Some changes are not saved: {self.failure}.")
+
     def close(self, *, discard: bool = False, last_rows: Callable[[], Pending] = dict) -> None:
         """Raises `UserError`, and stays open, if work is unsaved and `discard` is not set.
 
@@ -195,8 +199,8 @@ class Store:
         """
         if self._saver is None or self._saver.is_closed:
             return
-        if not self.flush() and not discard:
-            raise UserError(f"Some changes are not saved: {self.failure}.")
+        if not discard:
+            self.require_saved()
         self.write(last_rows())
         self.flush()
         self._saver.close()

@@ -29,4 +29,4 @@ def group_by_iris(session: Session) -> None:
     if collection.settings.by_iris and not collection.has_groups_waiting and not session.analysis.is_busy:
         raise UserError("The sequences already follow the irises wherever names and folders do not.")
     collection.keeps_groups = False
-    session.configure(by_iris=True)
+    session.configure_in_background("Grouping", by_iris=True)

@@ -45,5 +45,5 @@ class ChoiceDialog(Form):
         }
         if changes["matcher"] in MATCHERS and not (changes["distances_file"] or changes["quality_file"]):
             session.configure(**changes)
-        else:  # importing someone's code, or reading their scores, can take a while
-            session.run("Reading", lambda _: session.collection.configure(**changes), lambda _: session.start_over())
+        else:
+            session.configure_in_background("Reading", **changes)

@@ -1,7 +1,9 @@
 """Dialogs that say which frames show one eye."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QStringListModel
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QListView, QWidget
@@ -19,10 +21,16 @@ from iris_gui.widgets.basic import Table, label, path_row
 _PREVIEWED = 1000
 
 
+class _Grouping(NamedTuple):
+    pattern: str
+    manifest: dict[str, str]
+    by_iris: bool
+
+
 class GroupingDialog(Form):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, "Group into sequences", "Apply", self._apply)
-        self._session, self._worker = session, Worker(self)
+        super().__init__(parent, "Group into sequences", "Apply")
+        self._session, self._worker, self._checker = session, Worker(self), Worker(self)
         self.resize(700, 500)
         settings = session.collection.settings
         self.pattern = QLineEdit(
@@ -43,25 +51,29 @@ class GroupingDialog(Form):
         self.fields.addRow(self.summary)
         self.fields.addRow(self.table)
         self._worker.failed.connect(self.summary.setText)
+        self._checker.failed.connect(self.complain)
         for signal in (self.pattern.textChanged, self.manifest.textChanged, self._keeps.toggled, self.by_iris.toggled):
             signal.connect(self._preview)
         self._preview()
 
-    def _eyes(self, manifest: str, keeps: bool) -> dict[str, str]:
-        collection = self._session.collection
-        if manifest:
-            return read_manifest(Path(manifest), collection.frames)
-        return collection.settings.manifest if keeps else {}
+    def _reader(self) -> Callable[[], _Grouping]:
+        """Checks what is entered now, on any thread."""
+        collection, pattern, by_iris = self._session.collection, self.pattern.text().strip(), self.by_iris.isChecked()
+        manifest, kept = self.manifest.text().strip(), collection.settings.manifest if self._keeps.isChecked() else {}
+
+        def read() -> _Grouping:
+            check_pattern(list(collection.frames.values()), pattern)
+            return _Grouping(pattern, read_manifest(Path(manifest), collection.frames) if manifest else kept, by_iris)
+
+        return read
 
     def _preview(self) -> None:
-        collection, pattern = self._session.collection, self.pattern.text().strip()
-        eyes = partial(self._eyes, self.manifest.text().strip(), self._keeps.isChecked())
-        by_iris = collection.eyes_by_iris if self.by_iris.isChecked() else {}
+        collection, read = self._session.collection, self._reader()
 
         def rows() -> list[tuple[str, int, str]]:
-            frames = list(collection.frames.values())
-            check_pattern(frames, pattern)
-            sequences = group_frames(frames, eyes() | collection.moves(), pattern, by_iris)
+            pattern, eyes, by_iris = read()
+            frames, suggested = list(collection.frames.values()), collection.eyes_by_iris if by_iris else {}
+            sequences = group_frames(frames, eyes | collection.moves(), pattern, suggested)
             return [(own.name, len(own.frames), own.frames[0].image) for own in sequences]
 
         self._worker.request(rows, self._show)
@@ -70,11 +82,15 @@ class GroupingDialog(Form):
         self.summary.setText(counted(len(rows), "sequence"))
         self.table.fill(("Sequence", "Frames", "First image"), rows[:_PREVIEWED])
 
-    def _apply(self) -> None:
-        session, pattern, by_iris = self._session, self.pattern.text().strip(), self.by_iris.isChecked()
-        eyes = self._eyes(self.manifest.text().strip(), self._keeps.isChecked())
-        session.collection.keeps_groups = False
-        session.configure(pattern=pattern, manifest=eyes, by_iris=by_iris)
+    def accept(self) -> None:
+        self._worker.forget()
+        self._checker.request(self._reader(), self._apply)
+
+    def _apply(self, grouping: _Grouping) -> None:
+        self._session.require_idle()
+        self._session.collection.keeps_groups = False
+        self._session.configure_in_background("Grouping", **grouping._asdict())
+        super().accept()
 
 
 class MoveDialog(Form):

@@ -24,4 +24,4 @@ class SegmenterDialog(Form):
 
     def _apply(self, session: Session) -> None:
         name = self.name.currentText().strip()
-        session.run("Loading", lambda _: session.collection.configure(segmenter=name), lambda _: session.start_over())
+        session.configure_in_background("Loading", segmenter=name)

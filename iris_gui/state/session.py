@@ -54,6 +54,7 @@ class Session(QObject):
         self.unreadable = ""
         self._grouping_told = (False, False)
         self._table_stamps = self.collection.table_stamps()
+        self._settings = self.collection.settings  # those that the verdicts are for
         self._place_at(self.collection.recall("place", ""))
         self.judging = Judging(overview, self.sequence, self)
         self.analysis, self.task = self.judging.analysis, Task(self)
@@ -85,11 +86,13 @@ class Session(QObject):
         QTimer.singleShot(50, self, self._resume)
         QTimer.singleShot(50, self, self.judging.compare)
 
-    def close(self, *, discard_unsaved: bool = False) -> None:
+    def end(self, *, discard_unsaved: bool = False) -> None:
+        """Raises `UserError`, and goes on, if work cannot be saved. Else the collection is left to be closed."""
         if not self.task.can_cancel:
             self.task.hurry(None)
         self._remember_place()
-        self.collection.close(discard_unsaved=discard_unsaved)
+        if not discard_unsaved:
+            self.collection.store.require_saved()
         self.ahead.stop()
         for timer in (self._watch, self._resting):
             timer.stop()
@@ -144,6 +147,10 @@ class Session(QObject):
         self.require_idle()
         self.collection.configure(**changes)
         self.start_over()
+
+    def configure_in_background(self, title: str, **changes: Any) -> None:
+        """For settings that regroup the frames, or that name someone's code or scores."""
+        self.run(title, lambda progress: self.collection.configure(**changes))
 
     def require_loaded(self) -> Frame:
         """Loading reads the file, so a change to this frame then waits for no disk."""
@@ -278,6 +285,7 @@ class Session(QObject):
         if overview.sequences is not self.collection.sequences:
             overview = Overview(self.collection)
         overview.forget_verdicts()
+        self._settings = self.collection.settings
         self._take_overview(overview)
 
     def _take_overview(self, overview: Overview) -> None:
@@ -292,10 +300,10 @@ class Session(QObject):
         self.moved.emit()
 
     def _resume(self) -> None:
-        """Long work may have found that files changed."""
+        """Long work may have changed the settings or found that files changed, even if it was then cancelled."""
         if self.task.is_busy:
             return
-        if self.collection.sequences is not self.overview.sequences:
+        if self.collection.sequences is not self.overview.sequences or self.collection.settings != self._settings:
             self.start_over()
         else:
             self.judging.analyse()
