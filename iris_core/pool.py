@@ -24,6 +24,12 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _REPORT_SECONDS = 0.1
+_WORKER_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    # Or glibc gives each picture's arrays back to the system, and the next picture faults their pages in again.
+    "MALLOC_TOP_PAD_": str(32 << 20),
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+}
 
 
 class WorkerDiedError(UserError):
@@ -106,7 +112,7 @@ def _submit(work: Callable[[T], R], job: T, workers: int) -> Future[R]:
         workers,
         initializer=_start_worker,
         initargs=(os.getpid(), str(Path.cwd()), list(sys.path)),
-        env={"OPENBLAS_NUM_THREADS": "1"},
+        env=_WORKER_ENVIRONMENT,
     )
     future: Future[R] = Future()
     try:

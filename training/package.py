@@ -22,6 +22,7 @@ from iris_core.methods.segmentation.networks import (
     weights_bytes,
 )
 from iris_core.methods.segmentation.tuning.unet import UNet, build
+from training.doubling import with_quick_doubling
 from training.storage import DETAIL_WEIGHTS
 from training.train import sampler
 
@@ -72,7 +73,7 @@ def quantised(name: str, weights: Weights, inputs: Iterable[Floats]) -> bytes:
         # With more than 7 bits to a weight, sums overflow on processors that have AVX2 and no VNNI.
         options = {"per_channel": True, "reduce_range": True, "activation_type": QuantType.QUInt8}
         quantize_static(exact, rounded, Feeds(), nodes_to_exclude=_IN_FLOATS, **options)
-        return rounded.read_bytes()
+        return with_quick_doubling(onnx.load(rounded)).SerializeToString()
 
 
 def main(work: Path) -> None:
