@@ -190,7 +190,7 @@ def test_detail_network_in_integers_marks_what_it_was_trained_to():
     view = DetailView.of(eye.pixels, box, eye.ring, crop, usual_greys(eye.pixels, eye.ring, crop))
     channels = detail_channels(padded(view.grey, "detail"), padded(view.guide, "detail"))
     exact = build("detail", read_arrays(DETAIL_WEIGHTS))(torch.from_numpy(channels)[None])[0].detach().numpy()
-    assert iou(networks.run("detail", channels) > 0, exact > 0) > 0.95
+    assert iou(view.logits(networks) > 0, exact[:, : len(view.grey), : view.grey.shape[1]] > 0) > 0.95
 
 
 def test_packaged_networks_propose_in_integers_what_they_do_in_floats():

@@ -1,9 +1,7 @@
 """Puts WORK's weights in the package: `python -m training.package WORK`."""
 
 import io
-import os
 import sys
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -22,13 +20,11 @@ from iris_core.methods.segmentation.networks import (
     weights_bytes,
 )
 from iris_core.methods.segmentation.tuning.unet import UNet, build
-from training.doubling import with_quick_doubling
+from training.integers import CALIBRATION_SAMPLES, in_integers
 from training.storage import DETAIL_WEIGHTS
 from training.train import sampler
 
-_CALIBRATION_SAMPLES = 200
 _WILD_SHARE = 0.5
-_IN_FLOATS = ["/head/Conv", "/DepthToSpace"]  # rounded logits would shift the boundaries
 
 
 def graph_of(network: UNet) -> onnx.ModelProto:
@@ -58,22 +54,11 @@ def without_arrays(name: str) -> bytes:
 
 def quantised(name: str, weights: Weights, inputs: Iterable[Floats]) -> bytes:
     """The network in 8-bit integers, with the ranges that it needs for `inputs`."""
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
-
+    network = build(name, weights)
+    network.subcells = 1  # `DetailView` spreads them, and is quicker at it than the runtime
     feeds = ({"image": channels[None]} for channels in inputs)
-
-    class Feeds(CalibrationDataReader):
-        def get_next(self) -> dict[str, Floats] | None:
-            return next(feeds, None)
-
-    with tempfile.TemporaryDirectory() as scratch:
-        exact, rounded = Path(scratch, "exact.onnx"), Path(scratch, "rounded.onnx")
-        onnx.save(graph_of(build(name, weights)), exact)
-        # With more than 7 bits to a weight, sums overflow on processors that have AVX2 and no VNNI.
-        options = {"per_channel": True, "reduce_range": True, "activation_type": QuantType.QUInt8}
-        quantize_static(exact, rounded, Feeds(), nodes_to_exclude=_IN_FLOATS, **options)
-        return with_quick_doubling(onnx.load(rounded)).SerializeToString()
+    # Rounded logits would shift the boundaries.
+    return in_integers(graph_of(network), feeds, lambda node: node != "/head/Conv")
 
 
 def main(work: Path) -> None:
@@ -82,7 +67,7 @@ def main(work: Path) -> None:
         if (work / f"{name}.npz").exists():
             weights |= read_arrays(work / f"{name}.npz")
             draw = sampler(name, work, _WILD_SHARE, np.random.default_rng(0))
-            inputs = (draw()[0] for _ in range(_CALIBRATION_SAMPLES))
+            inputs = (draw()[0] for _ in range(CALIBRATION_SAMPLES))
             integer_graph(name).write_bytes(quantised(name, weights, inputs))
     for name in TUNABLE:
         empty_graph(name).write_bytes(without_arrays(name))

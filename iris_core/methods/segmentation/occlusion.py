@@ -81,7 +81,11 @@ class DetailView:
         """Lash, glint and thicket, at the view's size."""
         height, width = self.grey.shape
         channels = detail_channels(padded(self.grey, "detail"), padded(self.guide, "detail"))
-        return networks.run("detail", channels)[:, :height, :width]
+        quarters = networks.run("detail", channels)  # each of its cells has 2×2 pixels, in four channels
+        logits = np.empty((len(quarters) // 4, *channels.shape[1:]), np.float32)
+        for quarter in range(4):
+            logits[:, quarter // 2 :: 2, quarter % 2 :: 2] = quarters[quarter::4]
+        return logits[:, :height, :width]
 
 
 def _centres(span: slice, count: int) -> Floats:
