@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
+from typing import BinaryIO
 
 import cv2
 import numpy as np
@@ -88,14 +89,13 @@ def read_image(path: Path, page: int | None = None) -> Bytes:
     """As `read_pixels`, for an image file. Its first bytes decide what it is, whatever its suffix."""
     with path.open("rb") as file:
         start = file.read(12)
-    if not start:
-        raise UserError("empty file")
-    if start.startswith(tiff.SIGNATURES):
-        return tiff.read_page(path, page)
-    if start[4:8] == b"ftyp" and start[8:] in _HEIF_BRANDS:
-        return _read_heif(path)
-    _check_header(path)
-    return _decode(np.fromfile(path, np.uint8))
+        if not start:
+            raise UserError("empty file")
+        if start.startswith(tiff.SIGNATURES):
+            return tiff.read_page(path, page)
+        if start[4:8] == b"ftyp" and start[8:] in _HEIF_BRANDS:
+            return _read_heif(path)
+        return _decode(file)
 
 
 def _read_heif(path: Path) -> Bytes:
@@ -112,13 +112,12 @@ def _read_heif(path: Path) -> Bytes:
 
 def decode_image(data: bytes) -> Bytes:
     """As `read_image`, from a file's bytes."""
-    _check_header(io.BytesIO(data))
-    return _decode(np.frombuffer(data, np.uint8))
+    return _decode(io.BytesIO(data))
 
 
-def _check_header(source: Path | io.BytesIO) -> None:
+def _check_header(file: BinaryIO) -> None:
     try:
-        with Image.open(source, formats=_FORMATS) as header:
+        with Image.open(file, formats=_FORMATS) as header:
             check_size((header.height, header.width))
     except Image.DecompressionBombError as error:
         raise too_large() from error
@@ -126,9 +125,11 @@ def _check_header(source: Path | io.BytesIO) -> None:
         raise UserError("not an image, or its header is damaged") from error
 
 
-def _decode(data: Bytes) -> Bytes:
+def _decode(file: BinaryIO) -> Bytes:
+    _check_header(file)
+    file.seek(0)
     try:
-        pixels = cv2.imdecode(data, _AS_STORED)
+        pixels = cv2.imdecode(np.frombuffer(file.read(), np.uint8), _AS_STORED)
     except cv2.error as error:
         raise UserError("damaged image") from error
     if pixels is None:

@@ -70,6 +70,11 @@ SCALES = {
 }
 
 _HALF_SHARP = 0.005  # the Laplacian-of-Gaussian response, in log grey, that scores 50
+# Where greys are sampled:
+_SCLERA_RADII = np.linspace(1.08, 1.22, 4)
+_PUPIL_RADII = np.linspace(0.3, 0.8, 5)
+_IRIS_DEPTHS = np.linspace(0.15, 0.85, 8)
+_ACROSS_THE_EDGE = np.linspace(-1, 1, 33)
 
 
 def measure(grey: Bytes, flags: Bytes, ring: Ring) -> Measures:
@@ -97,9 +102,9 @@ def measure(grey: Bytes, flags: Bytes, ring: Ring) -> Measures:
         return pupil.x + (rim_x - pupil.x) * scales[:, None], pupil.y + (rim_y - pupil.y) * scales[:, None]
 
     outer_x, outer_y = limbus.points(EDGE_RAYS[np.abs(np.sin(EDGE_RAYS)) < 0.5])
-    beyond = np.linspace(1.08, 1.22, 4)[:, None]
-    pupil_grey = median_grey(*around_pupil(np.linspace(0.3, 0.8, 5)))
-    iris_grey = median_grey(*band(np.linspace(0.15, 0.85, 8)))
+    beyond = _SCLERA_RADII[:, None]
+    pupil_grey = median_grey(*around_pupil(_PUPIL_RADII))
+    iris_grey = median_grey(*band(_IRIS_DEPTHS))
     sclera_grey = median_grey(limbus.x + (outer_x - limbus.x) * beyond, limbus.y + (outer_y - limbus.y) * beyond)
     weber = max(iris_grey - pupil_grey, 0) / (20 + pupil_grey)
 
@@ -110,7 +115,7 @@ def measure(grey: Bytes, flags: Bytes, ring: Ring) -> Measures:
 
     # Gaze foreshortens the iris and not the blur, so the edge is crossed squarely and held against the longer axis.
     frontal_radius = limbus.r * (1 + math.hypot(limbus.stretch, limbus.skew))
-    across = max(0.12 * limbus.r, 4) * np.linspace(-1, 1, 33)[:, None]
+    across = max(0.12 * limbus.r, 4) * _ACROSS_THE_EDGE[:, None]
     normal_x, normal_y = _normals(pupil)
     profiles, rim_marks = sampled(rim_x + across * normal_x, rim_y + across * normal_y)
     open_rays = np.asarray(_is_clear(rim_marks).all(0))

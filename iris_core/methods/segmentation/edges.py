@@ -11,6 +11,8 @@ from iris_core.model.geometry import Boundary, Ring
 
 EDGE_RAYS = np.linspace(0, 2 * np.pi, 96, endpoint=False)
 EDGE_REACH = 0.055  # limbus radii each side of the network's pupil, within which its edge is looked for
+_ACROSS = np.linspace(-1, 1, 25)  # where a ray is sampled, within its reach
+_NEARNESS = np.exp(-(_ACROSS**2))
 _EDGE_TOLERANCE = 0.012  # limbus radii
 _FAINTEST_EDGE = 0.02  # in log grey a sample
 _NETWORK_WEIGHT = 0.1  # of its outline, beside a plain edge
@@ -34,14 +36,14 @@ def pupil_shows(pixels: Bytes, ring: Ring, crop: Crop) -> bool:
 
 def radial_edges(grey: Bytes, near: Boundary, reach: float, angles: Floats) -> tuple[Floats, Floats, Floats]:
     """Along each ray, the strongest dark-to-light edge within `reach` pixels of the boundary: x, y, strength."""
-    offsets = np.linspace(-reach, reach, 25)
+    offsets = reach * _ACROSS
     rim_x, rim_y = near.points(angles)
     scales = 1 + offsets / near.r
     x, y = (centre + (rim - centre)[:, None] * scales for centre, rim in ((near.x, rim_x), (near.y, rim_y)))
     profiles = cv2.remap(grey, x.astype(np.float32), y.astype(np.float32), cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
     light = cv2.GaussianBlur(np.log(profiles + np.float32(30)), (7, 3), 1.5, sigmaY=0.8)
     slopes = cv2.Sobel(light, -1, 1, 0, ksize=1, scale=0.5, borderType=cv2.BORDER_REPLICATE)
-    slopes = np.maximum(slopes, 0) * np.exp(-((offsets / reach) ** 2))
+    slopes = np.maximum(slopes, 0) * _NEARNESS
     peaked = np.square(np.square(slopes)) + 1e-20
     scale = 1 + (peaked @ offsets) / peaked.sum(1) / near.r
     # A glint's rim is the strongest edge of all, and no boundary.

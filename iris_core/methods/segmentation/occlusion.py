@@ -50,7 +50,7 @@ class Evidence:
 
 def _under_lashes(lash: Floats, thicket: Floats) -> Bools:
     """Where it is less likely than not that a pixel is free of both, which is how the network was trained."""
-    return np.asarray((1 + np.exp(lash)) * (1 + np.exp(thicket)) > 2)
+    return np.asarray((1 + cv2.exp(lash)) * (1 + cv2.exp(thicket)) > 2)
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class DetailView:
 
 def _centres(span: slice, count: int) -> Floats:
     """Of `count` equal cells."""
-    return np.linspace(span.start - 0.5, span.stop - 0.5, 2 * count + 1, dtype=np.float32)[1::2]
+    return span.start - 0.5 + np.arange(0.5, count, dtype=np.float32) * ((span.stop - span.start) / count)
 
 
 def usual_greys(grey: Bytes, ring: Ring, crop: Crop) -> Floats:
