@@ -11,6 +11,7 @@ from iris_core import analyse, distance
 from iris_core.methods.quality import measure
 from iris_core.methods.segmentation.crop import PUPIL, Crop
 from iris_core.methods.segmentation.networks import load_networks
+from iris_core.methods.segmentation.occlusion import DetailView, gather_evidence
 from iris_core.methods.segmentation.proposal import propose
 from iris_core.model.geometry import Boundary, Ring, pixel_grid, whole_box
 from iris_core.model.labels import Label
@@ -142,6 +143,29 @@ def test_one_pixel_lash_is_masked_and_furrows_are_not():
     assert (flags[lash & eye.visible_iris] > 0).mean() > 0.9
     assert (flags[y + 15 :][eye.visible_iris[y + 15 :]] & int(Label.LASH) > 0).mean() < 0.005
     assert (flags[(eye.flags == Label.GLINT) & eye.ring.mask(flags.shape)] & int(Label.GLINT) > 0).mean() > 0.9
+
+
+def test_pale_hair_is_masked():
+    eye = render(23, scale=1, lash_density=0)
+    x, y, r = (round(value) for value in (eye.ring.limbus.x, eye.ring.limbus.y, eye.ring.limbus.r))
+    hair = cv2.line(np.zeros_like(eye.pixels), (x + 45, y - r), (x + 70, y + 10), 1) > 0
+    flags = analyse(np.where(hair, cv2.convertScaleAbs(eye.pixels, alpha=1.5), eye.pixels)).annotation.flags()
+    assert (flags[hair & eye.visible_iris] > 0).mean() > 0.8
+
+
+@pytest.mark.parametrize(("odds", "is_lash"), [(1.5, False), (5.0, True)])
+def test_speck_beside_a_lash_is_masked_only_if_the_network_is_sure(odds, is_lash, monkeypatch):
+    def logits(view, networks):
+        found = np.full((3, *view.grey.shape), -10, np.float32)
+        middle = found.shape[2] // 2
+        found[0, :40, middle : middle + 3] = 5
+        found[0, 36:40, middle + 6 : middle + 9] = odds
+        return found
+
+    monkeypatch.setattr(DetailView, "logits", logits)
+    eye = render(23, scale=1, lash_density=0)
+    lashes = gather_evidence(eye.pixels, eye.ring).lash > 0
+    assert cv2.connectedComponents(lashes.view(np.uint8))[0] - 1 == 1 + is_lash
 
 
 def test_lash_is_followed_across_the_pupil():

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 from iris_core.arrays import Bools, Bytes, Floats
-from iris_core.choice.reference import Reference, Unwrapped, build_reference, differing
+from iris_core.choice.reference import DIFFERS, Reference, Unwrapped, build_reference, differing
 from iris_core.editing.picking import grown
 from iris_core.methods.segmentation.crop import OPENING, THICKET, Crop
 from iris_core.methods.segmentation.inputs import grey_of
@@ -34,8 +34,8 @@ LASH, GLINT, CLEAR = range(3)
 FRAMES = {"lamp": 1400, "interval": 600, "iitd": 350, "mmu1": 300}
 _WITNESSES = 8
 _AGREES = 1.8  # robust deviations
-_SHADED, _BLACK = 0.6, 0.45  # of the iris's usual grey
-_LID_REACH = 0.15  # limbus radii
+_FILM_SHADE, _SHADED, _BLACK = 0.7, 0.6, 0.45  # of the iris's usual grey
+_FILM_REACH, _LID_REACH = 0.05, 0.15  # limbus radii
 _WEAK = 0.15  # the weight of a label that is only the networks' own earlier opinion
 _SPECK = 45  # grey levels above its surroundings
 _SHINE = 60  # grey levels above the iris's usual, at which something masked is a glint
@@ -118,7 +118,10 @@ class Labels:
         self.mark(glint & is_open & (self.opening > 1), GLINT)
         # Lashes too dense or too blurred to tell apart.
         black = (shade < _BLACK) & is_open & by_a_lid
-        self.targets[CLEAR, black], self.known[CLEAR, black] = 0, 1
+        # The film of tears along the lower lid bends the light away, and shows as a dark line.
+        on_lower_lid = grown(self.opening < 0, round(_FILM_REACH * self.ring.limbus.r)) & ~near_upper_lid & is_open
+        film = on_lower_lid & (lash | (rewrapped(reference.deviations) < -DIFFERS) | (shade < _FILM_SHADE))
+        self.targets[CLEAR, black | film], self.known[CLEAR, black | film] = 0, 1
 
     def example(self) -> DetailExample:
         view = DetailView.of(self.whole, self.box, self.ring, self.crop, self.usual)

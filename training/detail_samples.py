@@ -101,6 +101,11 @@ def detail_sample(rng: Generator, example: DetailExample) -> Sample:
         light *= 1 - shadow
         cover(0, (np.maximum(hair, soft) > 0.3) & (shadow > 0.07) & on_iris, (shadow > 0.05) & on_iris)
         targets[1] *= shadow < 0.5
+    if rng.random() < 0.08:  # a pale hair, or a lash that catches the light
+        hair = strands(rng, SIDE, int(log_uniform(rng, 1, 4)), (0.9, rng.uniform(1.2, 2.5)), rng.uniform(0.9, 1.6))
+        shine = cv2.GaussianBlur(hair, (0, 0), log_uniform(rng, 0.4, 1.3)) * usual * rng.uniform(0.2, 0.7)
+        light += shine
+        cover(0, (hair > 0.3) & (shine > 0.08 * usual) & on_iris, (shine > 0.04 * usual) & on_iris)
     if rng.random() < 0.25:
         light = cv2.GaussianBlur(light, (0, 0), log_uniform(rng, 0.4, 1.3))
     noise = log_uniform(rng, 0.4, 3.5) if rng.random() < 0.5 else 0.0

@@ -16,6 +16,7 @@ from iris_core.model.labels import OCCLUDERS
 _ABSENT = -10.0
 _LASH_DOUBT = 0.7  # log odds. Model-labelled lashes are wider than real ones, and take in some crypts.
 _FURROW_DOUBT = 1.5  # log odds. Furrows run around the outer iris, so a line there and far from a lid needs more proof.
+_SURELY_LASH = 1.5  # log odds. A speck that stands alone with less is as often a crypt.
 _SURELY_LID, _FAR_FROM_A_LID = 1.0, -3.0  # log odds
 # In radii of the boundary:
 _RIM = 1.03  # lashes and glints are marked out to here
@@ -137,7 +138,9 @@ def _drop_unlikely(logits: list[Floats], lid: Floats, reach: Floats, ring: Ring,
     lash -= _LASH_DOUBT + np.float32(_FURROW_DOUBT) * among_furrows
     roots = (lid > -_SURELY_LID) | (reach > 1)
     pupil = ring.pupil.reach(*pixel_grid(box)) < _PUPIL_RIM
-    stray = _rootless(_under_lashes(lash, thicket), roots, pupil, ring.limbus.r)
+    lashes = _under_lashes(lash, thicket)
+    credible = _parts_touching(lashes, roots | (np.maximum(lash, thicket) > _SURELY_LASH))
+    stray = lashes & ~_rooted(credible, roots, pupil, ring.limbus.r)
     lash[stray] = thicket[stray] = _ABSENT
 
 
@@ -150,14 +153,19 @@ def _lid(crop: Crop, limbus: Boundary) -> Floats:
     return np.where(np.abs(y - limbus.y) < _BESIDE * limbus.r, np.minimum(lid, at_rim), lid)
 
 
-def _rootless(lashes: Bools, roots: Bools, pupil: Bools, radius: float) -> Bools:
+def _rooted(lashes: Bools, roots: Bools, pupil: Bools, radius: float) -> Bools:
     """A lash grows from a lid, or comes in over the limbus. A dark line that does neither is a furrow or a crypt."""
     gap = 1 + 2 * max(1, round(radius / 30))  # a faint lash is found in pieces
     # A lash cannot be seen over the pupil, and may come out on its other side.
-    count, labels = cv2.connectedComponents(cv2.dilate((lashes | pupil).view(np.uint8), np.ones((gap, gap), np.uint8)))
+    bridged = cv2.dilate((lashes | pupil).view(np.uint8), np.ones((gap, gap), np.uint8)).view(bool)
+    return lashes & _parts_touching(bridged, roots)
+
+
+def _parts_touching(mask: Bools, seeds: Bools) -> Bools:
+    count, labels = cv2.connectedComponents(mask.view(np.uint8))
     parts = np.asarray(labels, np.int32)
-    rootless = np.ones(count, bool)
-    rootless[parts[roots]] = False
-    stray = np.zeros_like(lashes)
-    stray[lashes] = rootless[parts[lashes]]
-    return stray
+    touches = np.zeros(count, bool)
+    touches[parts[seeds & mask]] = True
+    found = np.zeros_like(mask)
+    found[mask] = touches[parts[mask]]
+    return found

@@ -19,7 +19,7 @@ from iris_core.model.geometry import Ring, size_of
 from iris_core.model.problems import Problem
 from iris_core.model.raster import Raster
 
-VERSION = 4  # raise it when the same weights would propose something else
+VERSION = 5  # raise it when the same weights would propose something else
 
 
 @dataclass(frozen=True)
