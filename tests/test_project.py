@@ -173,8 +173,8 @@ def test_analysis_resumes_and_computes_nothing_twice(folder, tmp_path, monkeypat
         if done >= 8:
             raise CancelledError
 
-    computed, run = [], Job.run
-    monkeypatch.setattr(Job, "run", lambda job, *rest: computed.append(job.frame.image) or run(job, *rest))
+    computed, begun = [], Job.begun
+    monkeypatch.setattr(Job, "begun", lambda job, *rest: computed.append(job.frame.image) or begun(job, *rest))
     with Collection(folder, tmp_path / "project") as collection, pytest.raises(CancelledError):
         analyse_all(collection, progress=stop, focus=lambda: 2)
     assert computed[0] == "c/1.png"

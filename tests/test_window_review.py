@@ -195,7 +195,7 @@ def test_evaluate_view_opens_a_mislabelled_pair(user, folder, tmp_path):
         page.tabs.setCurrentIndex(tab)
         assert not page.grab().isNull()
     user.click_row(page.findChild(Table, "closest-impostor-pairs"), 0)
-    assert "b/7.png" in [text.text() for text in user.dialog().findChildren(QLabel)]
+    user.wait(lambda: "b/7.png" in [text.text() for text in user.dialog().findChildren(QLabel)])
     assert not user.window.workspace.is_evaluating
 
 

@@ -38,6 +38,7 @@ from iris_core.project.state import FrameState
 from iris_core.project.store import Store
 
 _RECENT_PICTURES = 4
+_RECENT_ANALYSES = 48
 _RECENT_SEQUENCES = 8
 _SKETCH_BYTES = math.prod(SKETCH_SIZE)
 _DAMAGED = Finding(Problem.DAMAGED_MARKS)
@@ -114,22 +115,28 @@ class Results:
             known = known._replace(templates=())
         return job._replace(known=known)
 
-    def remember(self, results: Iterable[tuple[Job, Analysis]]) -> None:
+    def remember(self, results: list[tuple[Job, Analysis]]) -> None:
         # An unreadable file is tried again each time, as its drive may have been away only for a moment.
         self._cache.put(entry for job, found in results if found.is_readable for entry in _entries(job, found))
+        for job, found in results:  # their sequence will ask for them soon
+            if job.annotation is None:
+                self._hold((job.picture, "", False, job.method.name, job.matcher.name), found)
+
+    def _hold(self, source: object, found: Analysis) -> None:
+        if _is_lasting(found):
+            self._latest = dict([*self._latest.items(), (source, found)][-_RECENT_ANALYSES:])
 
     def analysis(self, snapshot: FrameSnapshot, method: Method, matcher: Matcher) -> Analysis:
         source = snapshot.picture, snapshot.annotation, snapshot.is_damaged, method.name, matcher.name
         found = self._latest.get(source) or self._analysis(snapshot, method, matcher)
-        if _is_lasting(found):
-            self._latest = dict([*self._latest.items(), (source, found)][-_RECENT_PICTURES:])
+        self._hold(source, found)
         return found
 
     def _analysis(self, snapshot: FrameSnapshot, method: Method, matcher: Matcher) -> Analysis:
         job = self.job(snapshot, method, matcher)
         found = job.result_in_hand()
         if found is None:
-            found = job.run(self.read)
+            found = job.begun(self.read)()
             self.remember([(job, found)])
         if snapshot.annotation and found.is_readable and found.annotation != job.annotation:
             self._store.damaged.add(snapshot.annotation)  # or they are for a picture of another size

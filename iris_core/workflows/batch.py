@@ -6,7 +6,7 @@ from iris_core.arrays import Floats
 from iris_core.choice.verdicts import Verdict
 from iris_core.dataset.frames import Sequence
 from iris_core.errors import UserError
-from iris_core.methods.analysis import Analysis, Job
+from iris_core.methods.analysis import Analysis, Job, run_together
 from iris_core.methods.matching.distance import distance_matrix
 from iris_core.pool import in_batches, in_parallel, worker_count
 from iris_core.progress import Progress, reporting, silently
@@ -84,13 +84,14 @@ def _judge_all(
 
     progress("Analysing", total - left, total)
     for results in in_parallel(_run, in_batches(jobs(), 8), worker_count(workers, left)):
-        collection.results.remember((job, found) for _, job, found in results)
+        collection.results.remember([(job, found) for _, job, found in results])
         for number, _, _ in results:
             finish(number)
 
 
 def _run(jobs: list[tuple[int, Job]]) -> list[tuple[int, Job, Analysis]]:
-    return [(number, job, job.run()) for number, job in jobs]
+    analyses = run_together(job for _, job in jobs)
+    return [(number, job, found) for (number, job), found in zip(jobs, analyses, strict=True)]
 
 
 def all_distances(

@@ -91,7 +91,8 @@ class DetailView:
 
 def _centres(span: slice, count: int) -> Floats:
     """Of `count` equal cells."""
-    return span.start - 0.5 + np.arange(0.5, count, dtype=np.float32) * ((span.stop - span.start) / count)
+    width = (span.stop - span.start) / count
+    return np.asarray(span.start - 0.5 + width * np.arange(0.5, count, dtype=np.float32))
 
 
 def usual_greys(grey: Bytes, ring: Ring, crop: Crop) -> Floats:
