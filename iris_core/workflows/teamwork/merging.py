@@ -12,6 +12,7 @@ from iris_core.progress import Progress, silently
 from iris_core.project import assignment, history, regrouping
 from iris_core.project.archive import MALFORMED, Archive
 from iris_core.project.assignment import Assignment
+from iris_core.project.bulk import without_collecting
 from iris_core.project.collection import Collection
 from iris_core.project.following import renames
 from iris_core.project.history import Revision
@@ -62,6 +63,7 @@ def merge(collection: Collection, other: str | PathLike[str], *, progress: Progr
     return plan
 
 
+@without_collecting()
 def plan_merge(collection: Collection, other: Path, progress: Progress = silently) -> Merge:
     store = collection.store
     store.require_writable()
@@ -153,6 +155,7 @@ def _unite_settings(plan: Merge, collection: Collection, archive: Archive, progr
     plan.settings = {name: value for name, value in united.items() if value != collection.recall(name)}
 
 
+@without_collecting()
 def apply_merge(collection: Collection, plan: Merge) -> None:
     """It reaches the disk whole or not at all."""
     store = collection.store
@@ -176,6 +179,7 @@ def apply_merge(collection: Collection, plan: Merge) -> None:
     collection.rebind()
 
 
+@without_collecting()
 def undo_merge(collection: Collection) -> str:
     """Take back the last merge, but for frames that have been changed here since. Returns what happened, in words."""
     store = collection.store
