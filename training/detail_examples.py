@@ -103,11 +103,12 @@ class Labels:
 
         flags = differing(reference)
         lash, glint = (rewrapped(flags == label) > 0.5 for label in (Label.LASH, Label.GLINT))
-        agrees = (np.abs(rewrapped(reference.deviations)) < _AGREES) & (rewrapped(reference.known) > 0.99)
+        deviations, is_judged = rewrapped(reference.deviations), rewrapped(reference.deviations != 0) > 0.5
+        agrees = (np.abs(deviations) < _AGREES) & (rewrapped(reference.known) > 0.99)
         is_open = self.inside & (self.opening > 0)
-        self.known[:, is_open & (rewrapped(reference.deviations != 0) > 0.5)] *= 0.3
+        self.known[:, is_open & is_judged] *= 0.3
         # The rim of the unwrap is not judged, so there only what was not flagged counts as clear.
-        agrees &= (rewrapped(reference.deviations != 0) > 0.5) | (earlier == 0)
+        agrees &= is_judged | (earlier == 0)
         # What is dark beside a lid in this frame may be so in the others too, and agreeing with them proves nothing.
         by_a_lid = grown(self.targets[CLEAR] < 0.5, round(_LID_REACH * self.ring.limbus.r))
         shade = self.grey / np.interp(rows, np.linspace(0, STRIP_SIZE[0], len(self.usual)), self.usual)
@@ -120,7 +121,7 @@ class Labels:
         black = (shade < _BLACK) & is_open & by_a_lid
         # The film of tears along the lower lid bends the light away, and shows as a dark line.
         on_lower_lid = grown(self.opening < 0, round(_FILM_REACH * self.ring.limbus.r)) & ~near_upper_lid & is_open
-        film = on_lower_lid & (lash | (rewrapped(reference.deviations) < -DIFFERS) | (shade < _FILM_SHADE))
+        film = on_lower_lid & (lash | (deviations < -DIFFERS) | (shade < _FILM_SHADE))
         self.targets[CLEAR, black | film], self.known[CLEAR, black | film] = 0, 1
 
     def example(self) -> DetailExample:

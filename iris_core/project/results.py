@@ -53,6 +53,16 @@ class FrameSnapshot(NamedTuple):
     is_damaged: bool = False
 
 
+class _Source(NamedTuple):
+    """All that an analysis depends on."""
+
+    picture: str
+    method: str
+    matcher: str
+    annotation: str = ""
+    is_damaged: bool = False
+
+
 @dataclass(frozen=True)
 class SequenceSnapshot:
     sequence: Sequence
@@ -93,7 +103,7 @@ class Results:
         self.read = lru_cache(maxsize=_RECENT_PICTURES)(read_unchanged)
         self._recent: OrderedDict[str, tuple[list[object], list[Analysis], Floats]] = OrderedDict()
         self._recent_lock = threading.Lock()
-        self._latest: dict[object, Analysis] = {}  # never changed in place, so any thread may read it
+        self._latest: dict[_Source, Analysis] = {}  # never changed in place, so any thread may read it
 
     def job(self, snapshot: FrameSnapshot, method: Method, matcher: Matcher) -> Job:
         """The frame's analysis as far as it is cached, in a form that another process can finish."""
@@ -120,14 +130,14 @@ class Results:
         self._cache.put(entry for job, found in results if found.is_readable for entry in _entries(job, found))
         for job, found in results:  # their sequence will ask for them soon
             if job.annotation is None:
-                self._hold((job.picture, "", False, job.method.name, job.matcher.name), found)
+                self._hold(_Source(job.picture, job.method.name, job.matcher.name), found)
 
-    def _hold(self, source: object, found: Analysis) -> None:
+    def _hold(self, source: _Source, found: Analysis) -> None:
         if _is_lasting(found):
             self._latest = dict([*self._latest.items(), (source, found)][-_RECENT_ANALYSES:])
 
     def analysis(self, snapshot: FrameSnapshot, method: Method, matcher: Matcher) -> Analysis:
-        source = snapshot.picture, snapshot.annotation, snapshot.is_damaged, method.name, matcher.name
+        source = _Source(snapshot.picture, method.name, matcher.name, snapshot.annotation, snapshot.is_damaged)
         found = self._latest.get(source) or self._analysis(snapshot, method, matcher)
         self._hold(source, found)
         return found

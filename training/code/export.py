@@ -29,10 +29,6 @@ def calibration_feeds(strips: str) -> Iterator[Feed]:
         yield {"planes": planes[None], "dilation": data["dilations"][index, None].astype(np.float32)}
 
 
-def write(model: onnx.ModelProto, strips: str) -> None:
-    WEIGHTS.write_bytes(in_integers(model, calibration_feeds(strips), lambda node: node.startswith(_ROUNDED)))
-
-
 def main(strips: str, checkpoint: str) -> None:
     network = CodeNetwork().eval()
     network.load_state_dict(torch.load(checkpoint))
@@ -41,7 +37,8 @@ def main(strips: str, checkpoint: str) -> None:
     torch.onnx.export(
         Code(network).eval(), example, exported, dynamo=False, input_names=["planes", "dilation"], opset_version=17
     )
-    write(onnx.load_from_string(exported.getvalue()), strips)
+    model = onnx.load_from_string(exported.getvalue())
+    WEIGHTS.write_bytes(in_integers(model, calibration_feeds(strips), lambda node: node.startswith(_ROUNDED)))
 
 
 if __name__ == "__main__":
